@@ -1,0 +1,1 @@
+"""Everything offline: training, data, the study and the annotation cycle."""

@@ -1,0 +1,1 @@
+"""Teaching the neural models. This is the only package that imports torch."""
