@@ -73,6 +73,10 @@ class Lexicon:
             }
         )
 
+    @property
+    def is_empty(self) -> bool:
+        return len(self.names.entries) == len(self.words.entries) == 1
+
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         """Word vectors in int8. Only the commoner words have one; the rest get zeros."""
         return self._vectors.take(rows * (rows < len(self._vectors)), axis=0)

@@ -44,10 +44,11 @@ def example_to_tags(example: Example) -> np.ndarray:
     return tags
 
 
-def allowed_transitions() -> np.ndarray:
-    """Which state may follow which, the edge included."""
+def legal_transitions() -> np.ndarray:
+    """Log weights between states, the edge included: 0 if one may follow the other, else -inf."""
     states = (*TAGS, "O")
-    return np.array(
-        [[b[0] in "IL" and a[1:] == b[1:] if a[0] in "BI" else b[0] in "OBU" for b in states]
-         for a in states]
-    )  # fmt: skip
+    legal = [
+        [b[0] in "IL" and a[1:] == b[1:] if a[0] in "BI" else b[0] in "OBU" for b in states]
+        for a in states
+    ]
+    return np.where(legal, 0.0, -np.inf)

@@ -21,7 +21,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _UNSEEN = regex.compile(r"[\p{M}\p{Cf}\p{Cs}]")
-_PLAIN = str.maketrans("‘’´“”„«»‐–—øłđı", "'''\"\"\"\"\"---oldi")
+_PLAIN = str.maketrans("‘’´“”„«»‐–—øłđı", '\'\'\'"""""---oldi')
 _LOWERCASE_WORD = re.compile(r"\s[a-z]")
 
 

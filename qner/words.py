@@ -1,7 +1,7 @@
 """Work out each word's vector once, and lay sentences out as rectangles."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
@@ -19,6 +19,18 @@ _LONGEST_KEPT = 40
 def width(sentences: Sequence[Sentence]) -> int:
     """The length of a batch's rows: an edge, the words, and at least one more edge."""
     return max([len(words) for words, _ in sentences]) + 2
+
+
+def batches(order: Iterable[int], lengths: Sequence[int], cells: int) -> Iterator[list[int]]:
+    """Group indices by length, so that little is padding and a batch has about `cells` cells."""
+    batch: list[int] = []
+    for i in sorted(order, key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * (lengths[i] + 2) > cells:
+            yield batch
+            batch = []
+        batch.append(i)
+    if batch:
+        yield batch
 
 
 class WordCache:

@@ -29,7 +29,9 @@ class Augmenter:
         self._names = {label: list(found) for label, found in names.items()}
         counts = {label: Counter(w for name in names[label] for w in name) for label in LABELS}
         self._generic = {
-            label: {w for w, n in counts[label].items() if n > 2 + _GENERIC_SHARE * len(names[label])}
+            label: {
+                w for w, n in counts[label].items() if n > 2 + _GENERIC_SHARE * len(names[label])
+            }
             for label in ("LOC", "ORG")
         } | {"PER": _MINOR_WORDS}
         self._stock = {label: [w for w in counts[label] if w.isalpha()] for label in LABELS}
@@ -119,6 +121,13 @@ class Augmenter:
         if word.islower():
             return word.upper() if luck < 0.02 else word.capitalize() if luck < 0.1 else word
         return word.lower() if luck < 0.4 else word
+
+
+def with_variants(lessons: Sequence[Lesson], *, seed: int) -> list[Lesson]:
+    """The lessons, and a variant of each that differs. Half of the variants are lowercase."""
+    augmenter = Augmenter(lessons, seed=seed)
+    variants = (augmenter.vary(lowercase(x) if i % 2 else x) for i, x in enumerate(lessons))
+    return [*lessons, *(v for v, x in zip(variants, lessons, strict=True) if v.words != x.words)]
 
 
 def lowercase(lesson: Lesson) -> Lesson:

@@ -78,7 +78,9 @@ def _merge_names(base: Lexicon, facets: dict[int, int]) -> dict[str, np.ndarray]
     hashes = np.concatenate([known, Table.keys(np.fromiter(facets, "u8"))])
     hashes, which = np.unique(hashes, return_inverse=True)
     merged = np.zeros(len(hashes), "u4")
-    np.bitwise_or.at(merged, which, np.append(base.facets[rows], np.fromiter(facets.values(), "u4")))
+    np.bitwise_or.at(
+        merged, which, np.append(base.facets[rows], np.fromiter(facets.values(), "u4"))
+    )
     distinct, rows = np.unique(np.append(np.uint32(0), merged), return_inverse=True)
     return {"names": Table.build(hashes, rows[1:]).entries, "facets": distinct}
 

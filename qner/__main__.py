@@ -1,0 +1,3 @@
+from qner.cli import main
+
+main(prog_name="qner")

@@ -1,0 +1,17 @@
+"""Several models as one: a weighted sum of their scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qner.techniques import Weights, build
+from qner.tokens import Sentence
+
+
+class Combination:
+    def __init__(self, weights: Weights) -> None:
+        self._parts = list(zip(weights.params["shares"], map(build, weights.parts), strict=True))
+        self.transitions = np.sum([share * part.transitions for share, part in self._parts], axis=0)
+
+    def scores(self, sentences: Sequence[Sentence]) -> np.ndarray:
+        return np.sum([share * part.scores(sentences) for share, part in self._parts], axis=0)

@@ -1,0 +1,56 @@
+"""What the neural techniques share: their inputs, and the only use of onnxruntime."""
+
+import os
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qner.features import Described
+from qner.table import Table
+from qner.tags import legal_transitions
+from qner.techniques import Weights
+from qner.words import WordCache
+
+# Word vectors are stored as int8, with a standard deviation of 32.
+VECTOR_SCALE = 1 / 48
+
+
+def import_runtime() -> Any:
+    """Import onnxruntime, which reports on its use unless it is told beforehand not to."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    return onnxruntime
+
+
+class Network:
+    """A word is the sum of its features' embeddings, its word vector and its lexicon matches."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.transitions = legal_transitions()
+        self._arrays, self._lexicon = weights.arrays, weights.lexicon
+        self._table = Table(weights.arrays["table"])
+        self._unit = np.float32(weights.params["unit"])
+        self._words = WordCache(weights.lexicon, self._embed)
+
+    def _run(self, hashes: np.ndarray, words: np.ndarray, **inputs: np.ndarray) -> np.ndarray:
+        feed = {"words": words, "matches": self._lexicon.matches(hashes), **inputs}
+        return self._session.run(None, feed)[0]
+
+    def _embed(self, words: Described) -> np.ndarray:
+        embeddings = self._arrays["embeddings"].take(self._table.find(words.features), axis=0)
+        sums = embeddings.sum(axis=1, dtype=np.float32) * self._unit
+        return np.hstack([sums, self._lexicon.vectors(words.rows) * np.float32(VECTOR_SCALE)])
+
+    @cached_property
+    def _session(self) -> Any:
+        """Opened at first use, since a second opinion may never be asked for."""
+        runtime = import_runtime()
+        options = runtime.SessionOptions()
+        # Workers are the unit of parallelism, and a session with no threads survives a fork.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # An arena and its plans would keep the memory of the largest input ever seen.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        network = self._arrays["network.onnx"].tobytes()
+        return runtime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
