@@ -1,13 +1,15 @@
 """The one path from texts to entities."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from qner.decoding import Decoder
 from qner.entities import Entity
 from qner.techniques import Weights, build
-from qner.tokens import text_to_sentence, word_offsets
+from qner.tokens import Sentence, text_to_sentence, word_offsets
 from qner.words import batches
 
 # Enough to share out numpy's fixed costs, and few enough to stay in the processor's cache.
@@ -45,8 +47,8 @@ class Tagger:
     ) -> None:
         self.weights, self.calibration = weights, calibration
         self.name, self.version = name, version
-        self._technique = build(weights)
-        self._decoder = Decoder(self._technique.transitions)
+        self.technique = build(weights)
+        self.decoder = Decoder(self.technique.transitions)
 
     def __repr__(self) -> str:
         return f"<Tagger {self.name}@{self.version}>"
@@ -60,13 +62,9 @@ class Tagger:
         if isinstance(texts, str):
             raise TypeError("tag_batch takes several texts. For one, use tag.")
         texts = list(texts)
-        sentences = list(map(text_to_sentence, texts))
-        lengths = [len(words) for words, _ in sentences]
         found: list[list[Entity]] = [[] for _ in texts]
-        for batch in batches(range(len(texts)), lengths, _CELLS):
-            chosen = [sentences[i] for i in batch]
-            spans = self._decoder.spans(chosen, self._technique.scores(chosen))
-            for row, first, stop, label, probability in spans:
+        for batch, sentences, scores in self.scored(list(map(text_to_sentence, texts))):
+            for row, first, stop, label, probability in self.decoder.spans(sentences, scores):
                 text, entities = texts[batch[row]], found[batch[row]]
                 if not entities:
                     offsets = word_offsets(text)
@@ -74,3 +72,27 @@ class Tagger:
                 score = self.calibration.score(probability)
                 entities.append(Entity(text[start:end], label, start, end, score))
         return found
+
+    def confidence(self, texts: Sequence[str]) -> list[float]:
+        """For each text, the probability of the best tag at the word where the model is least sure."""
+        least = np.ones(len(texts))
+        for batch, sentences, scores in self.scored(list(map(text_to_sentence, texts))):
+            best = self.decoder.marginals(sentences, scores).max(axis=2)
+            least[batch] = best.min(axis=1, initial=1, where=best > 0)
+        return least.tolist()
+
+    def scored(
+        self, sentences: Sequence[Sentence]
+    ) -> Iterator[tuple[list[int], list[Sentence], np.ndarray]]:
+        """The indices, sentences and scores of each batch of like length."""
+        lengths = [len(words) for words, _ in sentences]
+        for batch in batches(range(len(sentences)), lengths, _CELLS):
+            chosen = [sentences[i] for i in batch]
+            yield batch, chosen, self.technique.scores(chosen)
+
+    def warm(self) -> None:
+        """Open every part now, even those that most questions never reach."""
+        waiting = [self.technique]
+        for technique in waiting:
+            technique.scores([text_to_sentence("Is it warm in Lisbon?")])
+            waiting += getattr(technique, "parts", ())

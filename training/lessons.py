@@ -1,6 +1,7 @@
 """Examples in the form that models learn from: words, and how likely each tag is at each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from qner.entities import Example
 from qner.tags import TAGS, example_to_tags
 from qner.tokens import Sentence, casing, text_to_sentence
+from qner.words import batches
 
 ONE_HOT = np.eye(len(TAGS), dtype=np.float16)
 
@@ -34,3 +36,30 @@ class Lesson(NamedTuple):
 def examples_to_lessons(examples: Iterable[Example]) -> list[Lesson]:
     lessons = (Lesson(text_to_sentence(e.text), ONE_HOT[example_to_tags(e)]) for e in examples)
     return [lesson for lesson in lessons if lesson.words]
+
+
+def shuffled_batches(lengths: Sequence[int], cells: int, random: Random) -> list[list[int]]:
+    """One epoch's batches of indices, each of like length."""
+    found = list(batches(random.sample(range(len(lengths)), len(lengths)), lengths, cells))
+    random.shuffle(found)
+    return found
+
+
+def pad(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """Lay out arrays with a row a word as a batch of scores is laid out, with zeros at the edges."""
+    padded = np.zeros((len(rows), max(map(len, rows)) + 2, len(TAGS)), np.float32)
+    for cells, row in zip(padded, rows, strict=True):
+        cells[1 : len(row) + 1] = row
+    return padded
+
+
+def unpad(
+    batches: Iterable[tuple[Sequence[int], np.ndarray]], sentences: Sequence[Sentence]
+) -> list[np.ndarray]:
+    """From each batch's indices and scores, an array for each sentence with a row a word."""
+    rows = {
+        i: row[1 : len(sentences[i].words) + 1].astype(np.float16)
+        for batch, scores in batches
+        for i, row in zip(batch, scores, strict=True)
+    }
+    return [rows[i] for i in range(len(sentences))]

@@ -10,8 +10,6 @@ import numpy as np
 from qner.lexicon import Lexicon
 from qner.tokens import Sentence
 
-KINDS = ("bilstm", "cascade", "combination", "crf", "dictionary", "hmm", "svm", "transformer")
-
 
 @dataclass(frozen=True)
 class Weights:
@@ -29,7 +27,10 @@ class Weights:
 
 
 class Technique(Protocol):
-    """What the decoder needs. A technique is safe to share between threads."""
+    """What the decoder needs. A technique is safe to share between threads.
+
+    One that is made of others lists them as `parts`.
+    """
 
     #: Log weights from each state to each other, as `qner.tags.legal_transitions` lays them out.
     transitions: np.ndarray

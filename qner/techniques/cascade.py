@@ -20,7 +20,7 @@ class Cascade:
     """
 
     def __init__(self, weights: Weights) -> None:
-        self._quick, self._slow = map(build, weights.parts)
+        self._quick, self._slow = self.parts = list(map(build, weights.parts))
         self._sure, self._share = np.log(weights.params["sure"]), weights.params["share"]
         self.transitions = self._quick.transitions
 

@@ -10,8 +10,9 @@ from qner.tokens import Sentence
 
 class Combination:
     def __init__(self, weights: Weights) -> None:
-        self._parts = list(zip(weights.params["shares"], map(build, weights.parts), strict=True))
-        self.transitions = np.sum([share * part.transitions for share, part in self._parts], axis=0)
+        self.parts = list(map(build, weights.parts))
+        self._shared = list(zip(weights.params["shares"], self.parts, strict=True))
+        self.transitions = np.sum([share * p.transitions for share, p in self._shared], axis=0)
 
     def scores(self, sentences: Sequence[Sentence]) -> np.ndarray:
-        return np.sum([share * part.scores(sentences) for share, part in self._parts], axis=0)
+        return np.sum([share * part.scores(sentences) for share, part in self._shared], axis=0)

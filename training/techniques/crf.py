@@ -13,7 +13,6 @@ from sklearn_crfsuite.trainer import LinePerIterationTrainer
 from qner.entities import Example
 from qner.features import FEATURES
 from qner.lexicon import Lexicon
-from qner.table import Table
 from qner.tags import EDGE, TAGS
 from qner.techniques import Weights
 from qner.techniques.crf import UNIT
@@ -22,9 +21,9 @@ from qner.training.augmentation import with_variants
 from qner.training.lessons import Lesson, examples_to_lessons
 from qner.training.progress import progress_bar
 from qner.training.techniques import Settings
-from qner.training.techniques.evidence import EvidenceReader, blank_crf
+from qner.training.techniques.evidence import EvidenceReader, blank_crf, keep_rows
 
-PARAMS = {"c1": 0.05, "c2": 0.3, "max_iterations": 60}
+PARAMS = {"c1": 0.05, "c2": 0.3, "max_iterations": 45}
 _COLUMNS = (*FEATURES, "pair")
 _NEXT_DOOR = ("word", "shape", "pair", "capitalised_as_typed", "lower_class", "topic", "forename")
 # For each feature set, the features that a word sees of the word at each distance from it.
@@ -102,15 +101,7 @@ def copy_weights(model: CRF, blank: Weights) -> Weights:
             cells[int(attribute), tag] = round(weight / UNIT)
     # crfsuite knows nothing of a tag that it never saw, which must not win by its zero weights.
     transitions[:, [tag for tag, name in enumerate(TAGS) if name not in model.classes_]] = -20
-    return without_blank_rows(replace(blank, arrays=arrays))
-
-
-def without_blank_rows(crf: Weights) -> Weights:
-    keys, rows = Table(crf.arrays["table"]).items()
-    windows = crf.arrays["windows"]
-    used = windows.any(axis=(1, 2))[rows]
-    kept = {"table": Table.build(keys[used]).entries, "windows": windows[np.append(0, rows[used])]}
-    return replace(crf, arrays={**crf.arrays, **kept})
+    return keep_rows(replace(blank, arrays=arrays), arrays["windows"].any(axis=(1, 2)))
 
 
 def _reporting_trainer(advance: Callable[[], None]) -> type:

@@ -1,6 +1,7 @@
 """A CRF's features as rows of its table, which is the form that its trainers need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,16 @@ def blank_crf(
         "transitions": np.zeros((EDGE + 1, EDGE + 1), np.float32),
     }
     return Weights("crf", {}, arrays, lexicon)
+
+
+def keep_rows(crf: Weights, wanted: np.ndarray) -> Weights:
+    """Forget the features whose rows are not `wanted`."""
+    keys, rows = Table(crf.arrays["table"]).items()
+    kept = {
+        "table": Table.build(keys[wanted[rows]]).entries,
+        "windows": crf.arrays["windows"][np.append(0, rows[wanted[rows]])],
+    }
+    return replace(crf, arrays={**crf.arrays, **kept})
 
 
 def _count_pairs(sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:
