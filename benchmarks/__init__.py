@@ -1,0 +1,1 @@
+"""Measure accuracy, speed and reliability. Nothing here is part of the package."""
