@@ -1,5 +1,6 @@
-"""How every command reads labelled files."""
+"""How commands take their input, and keep it safe from their output."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,7 @@ import click
 
 from qner.cli.terminal import counted, note
 from qner.errors import QnerError
+from qner.files import write_atomically
 from qner.formats import FORMATS, Reading, read_examples
 
 format_option = click.option(
@@ -18,6 +20,13 @@ format_option = click.option(
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The encoding of the input, if it is not UTF-8."
 )
+
+
+def finite(context: click.Context, option: click.Parameter, value: float) -> float:
+    """A callback for numbers, since click's ranges let "nan" through."""
+    if not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number.")
+    return value
 
 
 def read(path: Path, format: str | None = None, encoding: str | None = None) -> Reading:
@@ -34,6 +43,14 @@ def read(path: Path, format: str | None = None, encoding: str | None = None) -> 
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
     if output.exists() and any(map(output.samefile, inputs)):
         raise QnerError(f"{output} is also an input, and would be lost. Write to another file.")
+
+
+def write_output(output: Path, content: str) -> None:
+    """Write a file whole or not at all. A link is followed, and a device or pipe written to."""
+    if output.exists() and not output.is_file():
+        output.write_bytes(content.encode())
+    else:
+        write_atomically(output.resolve(), content.encode())
 
 
 def _itemised(counts: Counter[str], noun: str) -> str:

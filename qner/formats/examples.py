@@ -12,7 +12,7 @@ from qner.errors import DataError
 from qner.formats import conll, inline, jsonl
 from qner.formats.documents import is_json
 from qner.formats.rows import Row, Skipped, row_to_example
-from qner.formats.text import decode, lines, naming, opened, quote
+from qner.formats.text import decode, lines, naming, opened, quote, where
 
 _MODULES = {"jsonl": jsonl, "xml": inline, "conll": conll}
 FORMATS = tuple(_MODULES)
@@ -33,6 +33,8 @@ class Reading:
     documents: list[int] = field(default_factory=list)
     #: The rows that the file itself marks as rejected or not labelled, by the reason.
     skipped: Counter[str] = field(default_factory=Counter)
+    #: Where each example stands in the file, such as "line 12".
+    places: list[str] = field(default_factory=list, compare=False)
 
 
 def read_examples(
@@ -53,11 +55,12 @@ def parse_examples(
     """All the examples of a file, or a `DataError` that names `source`, the line and the cause."""
     with naming(source):
         text = decode(data, encoding)
-        guess = _guess_format(text)
-        reading = _collect(_module(format or guess).read(text), source, format or guess, limit)
+        guess = guess_format(text)
+        chosen = format or guess or "xml"
+        reading = _collect(_module(chosen).read(text), source, chosen, limit)
     is_tagged = reading.dropped or any(example.spans for example in reading.examples)
     if reading.format == "xml" and not is_tagged:
-        if guess != "xml":
+        if guess:
             raise DataError(
                 f"{source} has no inline tags, and looks like {guess}. Read it as that."
             )
@@ -101,13 +104,14 @@ def _module(format: str) -> Any:
     return _MODULES[format]
 
 
-def _guess_format(text: str) -> str:
+def guess_format(text: str) -> str | None:
+    """The format that the first lines show, or `None` if they are plain text."""
     if is_json(text):
         return "jsonl"
     head = list(islice(lines(text), _HEAD))
     if any(inline.has_tags(line) for _, line in head if not line.startswith("#")):
         return "xml"
-    return "conll" if conll.has_columns(head) else "xml"
+    return "conll" if conll.has_columns(head) else None
 
 
 def _collect(rows: Iterable[Row | Skipped], source: str, format: str, limit: int | None) -> Reading:
@@ -123,6 +127,7 @@ def _collect(rows: Iterable[Row | Skipped], source: str, format: str, limit: int
         if row.opens_document:
             reading.documents.append(len(reading.examples))
         reading.examples.append(row_to_example(row, reading.dropped))
+        reading.places.append(where(row.place))
     if not reading.examples:
         why = f" (skipped: {', '.join(reading.skipped)})" if reading.skipped else ""
         raise DataError(f"{source} has no examples{why}. Give at least one labelled question.")

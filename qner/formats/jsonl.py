@@ -9,7 +9,7 @@ import orjson
 from qner.entities import Example, Span
 from qner.formats.documents import values
 from qner.formats.rows import Row, Skipped
-from qner.formats.text import Fault, quote
+from qner.formats.text import Fault, quote, where
 from qner.offsets import UNITS, positions
 
 _SHAPE = '{"text": "who is Ada?", "entities": [{"start": 7, "end": 10, "label": "PER"}]}'
@@ -28,9 +28,8 @@ def read_values(placed: Iterable[tuple[int | str, Any]]) -> Iterator[Row | Skipp
             yield _row(place, value, "codepoint")
             continue
         unit = value.get("offsets", "codepoint")
-        prefix = f"line {place}" if isinstance(place, int) else place
         for i, item in enumerate(_list(place, value, key)):
-            yield _row(f"{prefix}, {key}[{i}]", item, unit)
+            yield _row(f"{where(place)}, {key}[{i}]", item, unit)
 
 
 def write(example: Example) -> str:

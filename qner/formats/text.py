@@ -27,7 +27,11 @@ class Fault(DataError):
     """A fault at a place in a file whose name is not known yet. `naming` adds the name."""
 
     def __init__(self, place: int | str, cause: str) -> None:
-        super().__init__(f"{'line ' if isinstance(place, int) else ''}{place}: {cause}")
+        super().__init__(f"{where(place)}: {cause}")
+
+
+def where(place: int | str) -> str:
+    return f"line {place}" if isinstance(place, int) else place
 
 
 @contextmanager
