@@ -14,6 +14,7 @@ from qner.formats.text import Fault, Line, check_one_line, lines, quote
 from qner.tokens import word_offsets
 
 _SAMPLE = 2000  # The lines from which the columns' meanings are told.
+_MOST_TOKENS = 100_000
 _TAG = re.compile(r"([BILUES])[-_]([^\W\d][\w./-]{0,39})", re.IGNORECASE)
 _TEXT = re.compile(r"# *text *= ?")
 _DOCUMENT = re.compile(r"\s*-DOCSTART-|# *newdoc\b")
@@ -57,6 +58,8 @@ def read(text: str) -> Iterator[Row]:
         elif token := _token(number, line, layout):
             first = first if tokens else number
             tokens.append(token)
+            if len(tokens) > _MOST_TOKENS:
+                raise Fault(first, "This sentence does not end. Put a blank line after each one.")
     if tokens:
         yield Row(first, *_join(tokens, original), opens_document)
 
@@ -74,8 +77,8 @@ def write(example: Example) -> str:
             raise DataError(f"the span {quote(name)} begins or ends outside a word")
         rows += (f"{word}\t{'I' if i else 'B'}-{label}\n" for i, word in enumerate(words))
     rows += (f"{word}\tO\n" for word in _words(text[done:]))
-    if not rows:
-        raise DataError("it has no words")
+    if not 0 < len(rows) <= _MOST_TOKENS:
+        raise DataError(f"it has {len(rows):,} words")
     return f"# text = {text}\n{''.join(rows)}\n"
 
 

@@ -124,7 +124,7 @@ def _span(place: int | str, text: str, mark: Any, at: Sequence[int]) -> Span:
     if (at[first], at[stop]) != (start, end):
         raise Fault(place, f'{span} cuts a character in two. Check the unit that "offsets" names.')
     name = mark.get("text")
-    if name is not None and name != text[first:stop] and name != text[first:stop].strip():
+    if name is not None and name != text[first:stop]:
         raise Fault(
             place,
             f"{span} covers {quote(text[first:stop])}, which differs from its text, {quote(name)}. "

@@ -15,7 +15,7 @@ from qner.errors import DataError
 Line = tuple[int, str]
 
 _BLOCK = 1 << 16
-_LINE = re.compile(r"[^\n]+")
+_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 # Bytes that cannot be decoded become surrogates, so that the error can name their line.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _NOT_ONE_LINE = re.compile("[\n\r\0]|^\ufeff")
@@ -102,9 +102,8 @@ def blocks(stream: IO[bytes], encoding: str | None) -> Iterator[tuple[int, str]]
 def lines(text: str, first: int = 1) -> Iterator[Line]:
     number, done = first, 0
     for match in _LINE.finditer(text):
-        number, done = number + match.start() - done, match.end()
-        if not match[0].isspace():
-            yield number, match[0]
+        number, done = number + text.count("\n", done, match.start()), match.end()
+        yield number, match[0]
 
 
 def check_one_line(text: str) -> None:
