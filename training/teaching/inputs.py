@@ -1,33 +1,27 @@
 """Turn sentences into tensors, by the same feature code that serves."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from qner.features import FEATURES, Described, describe
+from qner.features import Described
 from qner.lexicon import Lexicon
 from qner.table import Table
+from qner.techniques.network import VECTOR_SCALE
 from qner.tokens import Sentence
+from qner.training.vocabulary import commonest, count_features
 from qner.words import WordCache
 
 EMBEDDING_WIDTH = 64
-# Word vectors are stored as int8, with a standard deviation of 32.
-VECTOR_SCALE = 1 / 48
 
 
 def feature_table(
     sentences: Sequence[Sentence], lexicon: Lexicon, *, features: Sequence[str], most: int
 ) -> Table:
     """The commonest values of `features`, which are those that get an embedding."""
-    words = Counter((word, casing) for words, casing in sentences for word in words)
-    hashes = describe(list(words), lexicon).features[:, [FEATURES.index(f) for f in features]]
-    distinct, which = np.unique(hashes, return_inverse=True)
-    counts = np.bincount(which.ravel(), np.repeat(list(words.values()), len(features)))
-    commonest = np.argsort(-counts, kind="stable")[: min(most, (counts > 2).sum())]
-    return Table.build(distinct[commonest])
+    return Table.build(commonest(*count_features(sentences, lexicon, features), most=most, least=3))
 
 
 class Embedder(nn.Module):

@@ -42,7 +42,7 @@ class Transformer(nn.Module):
         )
 
     def length(self, sentence: Sentence) -> int:
-        return len(self._pieces.encode(sentence.words)[0])
+        return len(self._pieces.encode(sentence.words)[0]) - 2
 
     def extra_inputs(self, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
         encoded = zip(*(self._pieces.encode(words) for words, _ in sentences), strict=True)
@@ -62,7 +62,8 @@ class Transformer(nn.Module):
         hidden = hidden + self.inject(_pick(evidence, owners))
         for layer in self.upper:
             hidden = layer(hidden, mask)
-        return self.head(torch.cat([_pick(hidden, firsts), evidence.float()], dim=-1))
+        scores = self.head(torch.cat([_pick(hidden, firsts), evidence.float()], dim=-1))
+        return scores.float().log_softmax(dim=-1)
 
 
 def _pick(rows: Tensor, places: Tensor) -> Tensor:
