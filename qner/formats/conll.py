@@ -19,6 +19,7 @@ _TAG = re.compile(r"([BILUES])[-_]([^\W\d][\w./-]{0,39})", re.IGNORECASE)
 _TEXT = re.compile(r"# *text *= ?")
 _DOCUMENT = re.compile(r"\s*-DOCSTART-|# *newdoc\b")
 _COMMENT = re.compile(r"#(?!\S*\t)")
+_QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _INDEX = re.compile(r"\d+([-.]\d+)?")
 
 
@@ -89,7 +90,13 @@ def _words(text: str) -> list[str]:
 
 def _cells(line: str) -> list[str]:
     line = line.strip(" \t")
-    return [cell for cell in map(str.strip, line.split("\t" if "\t" in line else " ")) if cell]
+    cells = [cell for cell in map(str.strip, line.split("\t" if "\t" in line else " ")) if cell]
+    return list(map(_unquote, cells)) if '"' in line and "\t" in line else cells
+
+
+def _unquote(cell: str) -> str:
+    """Undo a spreadsheet's quoting. A csv reader would trip on the bare quotes of other files."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _table(head: Sequence[Line]) -> list[list[str]]:
@@ -141,8 +148,8 @@ def _token(number: int, line: str, layout: Layout) -> Token | None:
         )
     raise Fault(
         number,
-        f"{quote(line)} has {len(cells)} columns, not {layout.width}. Give a token and its tag "
-        "on each line, and a blank line after each sentence.",
+        f"{quote(line)} does not have {layout.width} columns like the other lines. Give a token "
+        "and its tag on each line, and a blank line after each sentence.",
     )
 
 

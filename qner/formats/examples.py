@@ -66,9 +66,9 @@ def parse_examples(
             )
         if not format:
             raise DataError(
-                f"{source} has no labels: it is not JSON or CoNLL columns, and has no tag such as "
-                "<PER>Ada</PER>. If none of its lines has an entity, say so with --format xml "
-                "(over HTTP, with ?format=xml)."
+                f"{source} has no labels: it is not JSON, nor CoNLL (a token, a tab or space, and "
+                "a tag), and has no inline tag such as <PER>Ada</PER>. If none of its lines has an "
+                "entity, say so with --format xml (over HTTP, with ?format=xml)."
             )
     return reading
 
@@ -111,7 +111,10 @@ def guess_format(text: str) -> str | None:
     head = list(islice(lines(text), _HEAD))
     if any(inline.has_tags(line) for _, line in head if not line.startswith("#")):
         return "xml"
-    return "conll" if conll.has_columns(head) else None
+    if conll.has_columns(head):
+        return "conll"
+    # JSON under a comment or a title gets the JSON reader's error, which names that line.
+    return "jsonl" if any(is_json(line) for _, line in head[:5]) else None
 
 
 def _collect(rows: Iterable[Row | Skipped], source: str, format: str, limit: int | None) -> Reading:

@@ -54,7 +54,7 @@ def _from_table(text: str) -> Iterator[Name]:
                 f"{quote(cells[0])} has no label. After a tab, comma or semicolon, give PER, LOC, "
                 'ORG, or none for "never an entity".',
             )
-        if not first and not cells[label] and any(cells[label:]):
+        if not first and not cells[label] and any(map(our_label, cells[label:])):
             raise Fault(number, f"{quote(cells[0])} has its label in the wrong column. Move it.")
         yield _name(number, cells[name], cells[label])
 

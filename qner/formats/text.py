@@ -94,7 +94,8 @@ def blocks(stream: IO[bytes], encoding: str | None) -> Iterator[tuple[int, str]]
         block = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
         if bad := _NOT_TEXT.search(block):
             yield number, block[: block.rfind("\n", 0, bad.start()) + 1]
-            raise _undecodable(number + block.count("\n", 0, bad.start()), encoding)
+            line = number + block.count("\n", 0, bad.start())
+            raise _undecodable(line, encoding, " (it holds a NUL)" if bad[0] == "\0" else "")
         yield number, block
         number += block.count("\n")
 
@@ -126,9 +127,9 @@ def _decoder(encoding: str) -> io.IncrementalNewlineDecoder:
     return io.IncrementalNewlineDecoder(decoder, translate=True)
 
 
-def _undecodable(place: int | str, encoding: str) -> Fault:
+def _undecodable(place: int | str, encoding: str, sign: str = "") -> Fault:
     return Fault(
         place,
-        f"This is not {encoding[:40]} text. Save it as plain text in UTF-8, or name its encoding, "
-        "such as cp1252 or utf-16, with --encoding (over HTTP, with charset).",
+        f"This is not {encoding[:40]} text{sign}. Save it as plain text in UTF-8, or name its "
+        "encoding, such as cp1252 or utf-16, with --encoding (over HTTP, with charset).",
     )

@@ -185,6 +185,7 @@ def test_names_that_touch_stay_apart(tags):
         ("# text = Ada's cat?\nAda B-PER\ncat O\n? O", "Ada cat ?"),
         ("# a comment\nAda B-PER\n# O\n#tbt O", "Ada # #tbt"),
         ("1\tAda\tB-PER\n2-3\tdu\t_\n2\tde\tO\n3\tle\tO", "Ada de le"),
+        ('"Ada"\t"B-PER"\n""""\tO\n"\tO', 'Ada " "'),
         ("Ada\tB-PER\n10 000\tO", "Ada 10 000"),
         ("1\tAda\tB-PER\tO\n2\t?\tO\tO", "Ada ?"),
         ("<PER>Ada</PER> asks what <div> does", "Ada asks what <div> does"),
@@ -277,8 +278,8 @@ DISAGREEMENT = {"data": {"text": B}, "annotations": [annotation(B, []), annotati
         ("jsonl", dump(DISAGREEMENT), "annotations disagree"),
         pytest.param("jsonl", "[" * 100_000, "nested too deeply", id="deep"),
         ("iob2", "Ada 0", "'0' is not a tag"),
-        ("iob2", "Karen O I-PER", "has 3 columns, not 2"),
-        ("conll2003", "Ada NN I-NP", "has 3 columns, not 4"),
+        ("iob2", "Karen O I-PER", "does not have 2 columns"),
+        ("conll2003", "Ada NN I-NP", "does not have 4 columns"),
     ],
 )
 def test_faults_name_the_line_and_the_cause(good, bad, cause):
@@ -292,6 +293,12 @@ def test_faults_inside_one_document_name_the_item():
         parse(f"[\n{row()},\n{row((0, 99, 'PER'))}]")
     with pytest.raises(DataError, match=r"gold, line 1, examples\[3\]: "):
         parse(dump({"examples": [*OURS, 7]}))
+
+
+@pytest.mark.parametrize("name", ["jsonl", "indented array"])
+def test_json_under_a_title_is_not_taken_for_questions(name):
+    with pytest.raises(DataError, match=r"line 1: The JSON .* not valid"):
+        parse("// our golden set\n" + FILES[name])
 
 
 def test_sentences_that_lost_their_bounds_are_refused():

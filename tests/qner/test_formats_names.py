@@ -15,7 +15,7 @@ NAMES = [("Zoë", "PER"), ("Smith, Jones & Co", "ORG"), ("jira", None)]
         "\ufeffName;Label\r\nZoë;PER\r\nSmith, Jones & Co;ORG\r\njira;\r\n;\r\n",
         "sep=;\nZoë;PER;;\nSmith, Jones & Co;ORG;;\njira;;;\n",
         'Our names,,\nid,type,name\n1,PER,Zoë\n2,ORG,"Smith, Jones & Co"\n3,,jira\n',
-        "# Ours, all of them\nZoë\tPER\ta note\nSmith, Jones & Co\tORG\njira\tnone\n",
+        "# Ours, all of them\nZoë\tPER\ta note\nSmith, Jones & Co\tORG\njira\t\ta tool\n",
         '[{"text": "Zoë", "label": "PER"}, {"text": "Smith, Jones & Co", "label": "ORG"},'
         '{"text": "jira", "label": null}]',
         '{"names": [{"text": "Zoë", "label": "PER"}, {"text": "Smith, Jones & Co", "label": "ORG"}]'
