@@ -15,7 +15,7 @@ from qner.words import width
 
 # Log odds for each word. In a combination, what the user stated outweighs another model and what
 # was learnt sways it, but a list that lacks a name says little against it.
-_STATED, _LEARNT, _SILENCE = 25.0, 5.0, -1.0
+_STATED, _LEARNT, _SILENCE = 25.0, 5.0, -0.2
 
 _log = logging.getLogger(__name__)
 
