@@ -36,10 +36,11 @@ def adapt(base: Tagger, examples: Sequence[Example], settings: Settings) -> Weig
 
     blank = blank_crf(sentences, settings.lexicon, reach=2, words=_FEATURES, pairs=_FEATURES)
     refiner = Refiner(blank, base.technique.transitions, dropout=0.0, seed=settings.seed)
-    lengths = [len(words) for words, _ in sentences]
     with progress_bar("Adapting", EPOCHS, shown=settings.progress) as advance:
         for _ in range(EPOCHS):
-            for batch in shuffled_batches(lengths, 500, random):
+            for batch in shuffled_batches(
+                range(len(lessons)), 500, random, lambda i: len(scores[i])
+            ):
                 refiner.step([lessons[i] for i in batch], RATE, pad([scores[i] for i in batch]))
             advance()
     parts = (base.weights, refiner.weights(most=_FEATURES))

@@ -1,8 +1,8 @@
 """Examples in the form that models learn from: words, and how likely each tag is at each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from qner.tags import TAGS, example_to_tags
 from qner.tokens import Sentence, casing, text_to_sentence
 from qner.words import batches
 
+T = TypeVar("T")
 ONE_HOT = np.eye(len(TAGS), dtype=np.float16)
 
 
@@ -38,9 +39,15 @@ def examples_to_lessons(examples: Iterable[Example]) -> list[Lesson]:
     return [lesson for lesson in lessons if lesson.words]
 
 
-def shuffled_batches(lengths: Sequence[int], cells: int, random: Random) -> list[list[int]]:
-    """One epoch's batches of indices, each of like length."""
-    found = list(batches(random.sample(range(len(lengths)), len(lengths)), lengths, cells))
+def shuffled_batches(
+    items: Sequence[T],
+    cells: int,
+    random: Random,
+    length: Callable[[Any], int] = lambda lesson: len(lesson.words),
+) -> list[list[T]]:
+    """One epoch's batches, each of lessons of like length."""
+    order = random.sample(range(len(items)), len(items))
+    found = [[items[i] for i in b] for b in batches(order, list(map(length, items)), cells)]
     random.shuffle(found)
     return found
 

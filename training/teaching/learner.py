@@ -15,7 +15,7 @@ from qner.words import batches
 
 _WARM_UP = 0.04
 # The layers that were pretrained learn more gently than those that start from nothing.
-_PRETRAINED = "network.upper"
+_PRETRAINED = "network.layers"
 
 
 class Learner(nn.Module):
@@ -45,10 +45,13 @@ class Learner(nn.Module):
     ) -> None:
         """Learn from each epoch's lessons in turn, at a rate that rises and then falls to zero."""
         random = Random(seed)
-        steps = []
-        for lessons in epochs:
-            lengths = [self.network.length(lesson.sentence) for lesson in lessons]
-            steps += [[lessons[i] for i in b] for b in shuffled_batches(lengths, cells, random)]
+        steps = [
+            batch
+            for lessons in epochs
+            for batch in shuffled_batches(
+                lessons, cells, random, lambda x: self.network.length(x.sentence)
+            )
+        ]
         groups: dict[float, list[Tensor]] = {rate: [], pretrained_rate: []}
         for name, weights in self.named_parameters():
             if weights.requires_grad:

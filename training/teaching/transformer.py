@@ -17,9 +17,9 @@ _HEAD = 256
 
 
 class Transformer(nn.Module):
-    """The lowest `frozen` layers do not learn, and the lexicon's evidence enters above them."""
+    """The lexicon's evidence is added to the input, and read again by the head."""
 
-    def __init__(self, pretrained: str, word_width: int, *, frozen: int) -> None:
+    def __init__(self, pretrained: str, word_width: int) -> None:
         super().__init__()
         bert = AutoModel.from_pretrained(
             pretrained,
@@ -31,8 +31,7 @@ class Transformer(nn.Module):
         self.vocabulary = sorted(ids, key=ids.__getitem__)
         self._pieces = WordPieces(self.vocabulary)
         self.embeddings = bert.embeddings.requires_grad_(False)
-        self.lower = bert.encoder.layer[:frozen].requires_grad_(False)
-        self.upper = bert.encoder.layer[frozen:]
+        self.layers = bert.encoder.layer
         hidden = bert.config.hidden_size
         self.evidence = nn.Sequential(nn.Linear(word_width + MATCH_WIDTH, _EVIDENCE), nn.ReLU())
         self.inject = nn.Linear(_EVIDENCE, hidden, bias=False)
@@ -56,11 +55,8 @@ class Transformer(nn.Module):
     ) -> Tensor:
         evidence = self.evidence(torch.cat([words, matches.float()], dim=-1))
         mask = (pieces == 0)[:, None, None, :] * -1e4
-        hidden = self.embeddings(pieces)
-        for layer in self.lower:
-            hidden = layer(hidden, mask)
-        hidden = hidden + self.inject(_pick(evidence, owners))
-        for layer in self.upper:
+        hidden = self.embeddings(pieces) + self.inject(_pick(evidence, owners))
+        for layer in self.layers:
             hidden = layer(hidden, mask)
         scores = self.head(torch.cat([_pick(hidden, firsts), evidence.float()], dim=-1))
         return scores.float().log_softmax(dim=-1)
