@@ -42,7 +42,8 @@ def render_report(reports: Mapping[str, dict[str, Any]]) -> str:
         data=json.dumps(list(reports.items())).replace("<", "\\u003c"),
         script=script,
     )
-    return page.encode("ascii", "xmlcharrefreplace").decode()
+    # A file's name need not be valid Unicode.
+    return page.encode(errors="replace").decode()
 
 
 def _allow(source: str) -> str:

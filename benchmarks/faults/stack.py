@@ -1,4 +1,4 @@
-"""nginx and Prometheus on loopback, with the files in deploy/. Only addresses and periods change."""
+"""nginx and Prometheus on loopback, from deploy/ with only addresses and periods changed."""
 
 import json
 import shutil

@@ -1,5 +1,5 @@
 // Draws spans and evaluation reports, for the playground and for `qner evaluate --html`.
-// Text only ever enters the page as a text node. This file and its styles are ASCII, as the report is.
+// Text only ever enters the page as a text node.
 
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -78,6 +78,12 @@ function mistakes({ errors, examples, wrong_examples: wrong }) {
   return [element("h3", {}, title + shown), list];
 }
 
+function leftOut({ dropped = {} }) {
+  const kinds = Object.entries(dropped).map(([label, spans]) => `${label} (${count(spans)})`);
+  const note = `Spans with other labels were left out: ${kinds.join(", ")}`;
+  return kinds.length ? [element("p", { className: "note" }, note)] : [];
+}
+
 // One of /evaluate's objects, under the name of its golden file.
 export function report(name, data) {
   const verdict = data.suitable
@@ -88,6 +94,7 @@ export function report(name, data) {
     { className: "card report" },
     element("h2", {}, element("bdi", {}, name), " ", verdict),
     element("p", { className: "note" }, `Tagged by ${modelName(data.model)}`),
+    ...leftOut(data),
     figures(data),
     measures(data),
     ...mistakes(data),

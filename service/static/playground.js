@@ -35,10 +35,15 @@ function askModels(signal) {
   return call("models", { signal });
 }
 
+// The first choice names no model, and leaves it to the service. Other versions can be pinned.
 function showModels(reply) {
   if (!reply) return;
-  const chosen = $("model").value || reply.default;
-  $("model").replaceChildren(...reply.models.map(({ name }) => new Option(name, name, false, name === chosen)));
+  const choices = reply.models.flatMap(({ name, versions }) => [
+    ...(name === reply.default.name ? [] : [name]),
+    ...(versions.length > 1 ? versions.map(({ version }) => modelName({ name, version })) : []),
+  ]);
+  const option = (choice) => new Option(choice, choice, false, choice === $("model").value);
+  $("model").replaceChildren(new Option(reply.default.name, ""), ...choices.map(option));
 }
 
 function askTags(signal) {
@@ -56,7 +61,7 @@ function showTags(reply) {
     chip(label),
     start,
     end,
-    element("span", {}, element("meter", { value: score, ariaHidden: "true" }), percent(score)),
+    element("span", {}, percent(score), element("meter", { value: score, ariaHidden: "true" })),
   ]);
   $("spans").replaceChildren(highlight(reply.text, reply.entities));
   $("entities").replaceChildren(
