@@ -4,11 +4,12 @@ import hmac
 from collections.abc import Callable
 from typing import NamedTuple
 
-import orjson
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
+from werkzeug.routing import MapAdapter
 
 from qner.service import playground
+from qner.service.bodies import JsonReply
 from qner.service.deployment import Deployment
 from qner.service.evaluating import Evaluating
 from qner.service.logs import log
@@ -29,6 +30,15 @@ class Service(NamedTuple):
     metrics: Metrics
 
 
+class App(Flask):
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """No route depends on the host, and parsing it is a quarter of Flask's cost."""
+        if request is None:
+            return None
+        root, scheme = request.root_path, request.scheme
+        return MapAdapter(self.url_map, "", root, "", scheme, request.path, request.method)
+
+
 def create_app(settings: Settings | None = None) -> Flask:
     """An app with its model loaded and warm. A bad model or names file raises a `QnerError`."""
     settings = settings or Settings()
@@ -37,7 +47,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     deployment = Deployment(settings, metrics)
     tagging, operations = Tagging(settings, deployment, metrics), Operations(deployment, metrics)
 
-    app = Flask(__name__, static_folder=None)
+    app = App(__name__, static_folder=None)
     app.extensions["qner"] = Service(deployment, metrics)
     app.url_map.merge_slashes = False
     app.route("/tag", methods=["GET", "POST"])(tagging.tag)
@@ -76,8 +86,9 @@ def _guard(token: str) -> Callable[[], None]:
 
 
 def _problem_reply(problem: Problem) -> Response:
-    body = orjson.dumps(problem.to_json(), option=orjson.OPT_APPEND_NEWLINE)
-    return Response(body, problem.status, problem.headers)
+    reply = JsonReply(problem.to_json(), problem.status)
+    reply.headers.update(problem.headers)
+    return reply
 
 
 def _not_found(error: NotFound) -> Response:

@@ -1,9 +1,9 @@
 """Read a request's body and query string, within limits, and write JSON replies."""
 
-import codecs
+from encodings import aliases, normalize_encoding
 from typing import Any
 from urllib.parse import parse_qsl
-from wsgiref.types import WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import orjson
 from flask import Response
@@ -15,8 +15,13 @@ from qner.service.concurrency import give_way
 from qner.service.problems import Problem
 
 _PIECE = 32 * 1024
-# Python's own codecs are not charsets, and some take quadratic time or make lone surrogates.
-_NOT_CHARSETS = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
+# Some of Python's codecs are not charsets: they take quadratic time, or make lone surrogates.
+_CHARSETS = {
+    name
+    for alias, codec in aliases.aliases.items()
+    if not codec.endswith("_codec") and codec not in ("mbcs", "rot_13", "utf_7")
+    for name in (alias, codec)
+}
 
 
 def read_body(environ: WSGIEnvironment, limit: int) -> bytes:
@@ -55,25 +60,19 @@ def content_type(header: str) -> tuple[str, str | None]:
     if ";" not in header:
         return header.lower(), None
     media, parameters = parse_options_header(header)
-    if charset := parameters.get("charset"):
-        try:
-            if codecs.lookup(charset).name in _NOT_CHARSETS:
-                raise LookupError
-            "a".encode(charset)
-        except (LookupError, ValueError):
-            detail = f"The charset {charset[:40]!r} is unknown. Use UTF-8."
-            raise Problem("unsupported_encoding", detail) from None
+    charset = parameters.get("charset")
+    if charset and not (charset.isascii() and normalize_encoding(charset.lower()) in _CHARSETS):
+        detail = f"The charset {charset[:40]!r} is not supported. Use UTF-8."
+        raise Problem("unsupported_encoding", detail)
     return media.lower(), charset or None
 
 
 def body_to_text(body: bytes, charset: str | None) -> str:
     try:
         return body.decode(charset or "utf-8").removeprefix("\ufeff")
-    except UnicodeError:
-        raise Problem(
-            "invalid_encoding",
-            f"The body is not {charset or 'UTF-8'}. Send UTF-8, or name the charset in Content-Type.",
-        ) from None
+    except (LookupError, ValueError):
+        detail = f"The body is not {charset or 'UTF-8'}. Name its charset in Content-Type."
+        raise Problem("invalid_encoding", detail) from None
 
 
 def text_to_json(text: str) -> Any:
@@ -97,6 +96,16 @@ def read_query(environ: WSGIEnvironment) -> list[tuple[str, str]]:
         raise Problem("invalid_encoding", detail) from None
 
 
-def json_reply(value: object) -> Response:
-    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
-    return Response(body, content_type="application/json")
+class JsonReply(Response):
+    default_mimetype = None
+
+    def __init__(self, value: object, status: int = 200) -> None:
+        body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+        super().__init__([body], status)
+        self.headers.add("Content-Type", "application/json")
+        self.headers.add("Content-Length", len(body))
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Any:
+        """Werkzeug's own also sees to redirects and streams, at a third of the cost of tagging."""
+        start_response(self.status, self.headers.to_wsgi_list())
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else self.response

@@ -1,20 +1,18 @@
 """The models and the names file that one process serves, kept in step with the disk."""
 
 import gc
-import hashlib
 import threading
 import time
+import weakref
 from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
+from functools import partial
 
 from qner.artifacts import Artifact
-from qner.errors import ArtifactError, QnerError, UnknownModelError
-from qner.formats import parse_names
-from qner.names import Names
+from qner.errors import ArtifactError, UnknownModelError
 from qner.service.concurrency import Gatherer, Lane
 from qner.service.logs import log
 from qner.service.metrics import Metrics
+from qner.service.names import Edition, NamesFile
 from qner.service.problems import Problem
 from qner.service.settings import Settings
 from qner.store import Store
@@ -28,7 +26,6 @@ class Model:
 
     def __init__(self, artifact: Artifact) -> None:
         self.name, self.version = artifact.name, artifact.version
-        self.identity = {"name": self.name, "version": self.version}
         self.tagger = artifact.load()
         self.tagger.warm()
         self.gatherer = Gatherer(self.tagger)
@@ -37,19 +34,14 @@ class Model:
     def __str__(self) -> str:
         return f"{self.name}@{self.version}"
 
-
-class NamesFile(NamedTuple):
-    names: Names
-    checksum: str
-
-
-def identify(model: Model, file: NamesFile | None) -> dict[str, str]:
-    """How a reply names what produced it."""
-    return {**model.identity, "names": file.checksum} if file else model.identity
+    def identify(self, names: Edition | None = None) -> dict[str, str]:
+        """How a reply says what produced it."""
+        identity = {"name": self.name, "version": self.version}
+        return {**identity, "names": names.checksum} if names else identity
 
 
 class Deployment:
-    """Requests read `_models` and `names` with no lock, so both are replaced and never changed."""
+    """Requests read `_models` with no lock, so it is replaced and never changed."""
 
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self.store = Store(settings.models)
@@ -58,32 +50,31 @@ class Deployment:
         self._lock = threading.Lock()
         self._damaged: dict[str, tuple[float, str]] = {}
         self._faults: dict[tuple[str, str], str] = {}
-        self._models = {settings.model: Model(self.store.resolve(settings.model))}
-        self.names: NamesFile | None = None
-        self._names_stamp: object = None
-        if settings.names:
-            self._renew_names(settings.names)
+        self._released: list[str] = []
+        self._names = NamesFile(settings.names) if settings.names else None
+        self._models: dict[str, Model] = {}
+        self._models = {settings.model: self._load(settings.model)}
         self.announce()
+
+    @property
+    def names(self) -> Edition | None:
+        return self._names.edition if self._names else None
 
     def model(self, reference: str | None = None) -> Model:
         """The model that a request means. The first to ask for one waits while it loads."""
         wanted = reference or self._settings.model
-        model = self._models.get(wanted) or self._lane.run(lambda: self._admit(wanted))
+        model = self._models.get(wanted) or self._lane.run(partial(self._admit, wanted))
         model.last_used = time.monotonic()
         return model
 
     def refresh(self) -> None:
         """Take up promotions, rollbacks and a changed names file. What fails is left as it was."""
         with self._lock:
-            before = set(self._models.values())
-            for reference in self._models:
-                self._attempt("model", reference, self._renew_model)
-            if self._settings.names:
-                self._attempt("names", str(self._settings.names), self._renew_names)
-            self.announce()
-            if before != set(self._models.values()):
-                del before
-                gc.collect()  # A tagger refers to itself, so counting references never frees it.
+            for reference in list(self._models):
+                self._attempt("model", reference, partial(self._renew, reference))
+            if self._names:
+                self._attempt("names", self._names.path.name, self._names.renew)
+            self._settle()
 
     def watch(self) -> None:
         """Refresh in a thread for as long as the process lives."""
@@ -96,6 +87,7 @@ class Deployment:
         threading.Thread(target=poll, name="reloads", daemon=True).start()
 
     def announce(self) -> None:
+        """Tell the other workers, for their `/metrics`, what this one is serving."""
         live = [
             (model.name, model.version)
             for reference, model in self._models.items()
@@ -108,43 +100,27 @@ class Deployment:
     def _admit(self, reference: str) -> Model:
         with self._lock:
             try:
-                model = self._load(self.store.resolve(reference))
+                model = self._load(reference)
             except UnknownModelError as error:
                 raise Problem("unknown_model", str(error)) from None
-            except (ArtifactError, OSError) as error:
+            except ArtifactError as error:
                 self._report("model", reference, error)
-                detail = str(error) if isinstance(error, QnerError) else "A model cannot be read."
-                raise Problem("model_unavailable", detail) from None
+                raise Problem("model_unavailable", str(error)) from None
+            except OSError as error:
+                self._report("model", "the store", error)
+                raise Problem("model_unavailable", "The models cannot be read.") from None
             self._faults.pop(("model", reference), None)
-            default, models = self._settings.model, {**self._models, reference: model}
-            spare = sorted(models.keys() - {default, reference}, key=lambda r: models[r].last_used)
-            for unused in spare[: max(0, len(models) - self._settings.max_models)]:
-                del models[unused]
+            models = {**self._models, reference: model}
+            if len(models) > self._settings.max_models:
+                spare = models.keys() - {self._settings.model, reference} or {reference}
+                del models[min(spare, key=lambda spared: models[spared].last_used)]
             self._models = models
-            self.announce()
-            gc.collect()
+            self._settle()
             return model
 
-    def _load(self, artifact: Artifact) -> Model:
-        for model in self._models.values():
-            if str(model) == str(artifact):
-                return model
-        until, fault = self._damaged.get(str(artifact), (0.0, ""))
-        if time.monotonic() >= until:
-            try:
-                return Model(artifact)
-            except ArtifactError as error:
-                fault = str(error)
-            except Exception:
-                log.exception("Model %s failed as it was opened.", artifact)
-                fault = f"Model {artifact} cannot be opened. Use another version."
-            until = time.monotonic() + _RETRY_POLLS * self._settings.reload_seconds
-            self._damaged[str(artifact)] = until, fault
-        raise ArtifactError(fault)
-
-    def _renew_model(self, reference: str) -> object:
+    def _renew(self, reference: str) -> str | None:
         try:
-            model = self._load(self.store.resolve(reference))
+            model = self._load(reference)
         except UnknownModelError:
             if reference == self._settings.model:
                 raise
@@ -153,35 +129,51 @@ class Deployment:
         if model is self._models[reference]:
             return None
         self._models = {**self._models, reference: model}
-        return model
+        return model.version
 
-    def _renew_names(self, file: str | Path) -> object:
-        path = Path(file)
-        status = path.stat()
-        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        if stamp == self._names_stamp:
-            return None
-        data, before = path.read_bytes(), self.names
-        checksum = hashlib.sha256(data).hexdigest()[:12]
-        if not before or checksum != before.checksum:
-            self.names = NamesFile(Names(parse_names(data, source=path.name)), checksum)
-        self._names_stamp = stamp
-        return None if self.names is before else checksum
-
-    def _attempt(self, kind: str, what: str, renew: Callable[[str], object]) -> None:
+    def _load(self, reference: str) -> Model:
+        artifact = self.store.resolve(reference)
+        for model in self._models.values():
+            if str(model) == str(artifact):
+                return model
+        until, fault = self._damaged.get(str(artifact), (0.0, ""))
+        if time.monotonic() < until:
+            raise ArtifactError(fault)
         try:
-            new = renew(what)
+            model = Model(artifact)
+        except ArtifactError as error:
+            fault = str(error)
+        except Exception:
+            log.exception("Model %s failed as it was opened.", artifact)
+            fault = f"Model {artifact} cannot be opened. Use another version."
+        else:
+            weakref.finalize(model, self._released.append, str(model))
+            return model
+        until = time.monotonic() + _RETRY_POLLS * self._settings.reload_seconds
+        self._damaged[str(artifact)] = until, fault
+        raise ArtifactError(fault)
+
+    def _settle(self) -> None:
+        self.announce()
+        if self._released:
+            self._released.clear()
+            gc.collect()  # A tagger's parts refer to each other, so nothing else would free them.
+
+    def _attempt(self, kind: str, what: str, renew: Callable[[], str | None]) -> None:
+        try:
+            version = renew()
         except Exception as error:
             self._report(kind, what, error)
             return
         self._faults.pop((kind, what), None)
-        if new:
+        if version:
             self._metrics.count_reload(kind, failed=False)
-            log.info("Reloaded %s.", what, extra={"fields": {"kind": kind, "now": str(new)}})
+            log.info("Reloaded %s.", what, extra={"fields": {"kind": kind, "version": version}})
 
     def _report(self, kind: str, what: str, error: Exception) -> None:
         """Each fault is logged and counted once, however long it lasts."""
-        if self._faults.get((kind, what)) != str(error):
-            self._faults[kind, what] = str(error)
+        fault = (isinstance(error, OSError) and error.strerror) or str(error)
+        if self._faults.get((kind, what)) != fault:
+            self._faults[kind, what] = fault
             self._metrics.count_reload(kind, failed=True)
-            log.error("Could not load %s: %s", what, error, extra={"fields": {"kind": kind}})
+            log.error("Could not load %s: %s", what, fault, extra={"fields": {"kind": kind}})

@@ -59,7 +59,7 @@ class Evaluating:
         self._check_lengths(reading, source)
         options = {name: asked[name] for name in ("alpha", "max_errors") if name in asked}
         report = evaluate(model.tagger, reading, **options)
-        return bodies.json_reply({**report, "model": model.identity})
+        return bodies.JsonReply({**report, "model": model.identify()})
 
     def _check_lengths(self, reading: Reading, source: str) -> None:
         limit = self._settings.max_characters

@@ -8,6 +8,7 @@ import traceback
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from random import getrandbits
 from typing import Any
 
 import orjson
@@ -17,6 +18,10 @@ from qner.service.concurrency import after_this_turn, on_loop
 log = logging.getLogger("qner")
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+
+
+def new_request_id() -> str:
+    return f"{getrandbits(128):032x}"
 
 
 class JsonFormatter(logging.Formatter):
@@ -67,14 +72,14 @@ class AccessLog:
         }
         line = orjson.dumps(fields, option=_OPTIONS)
         if not on_loop():
-            return _emit(line)
+            _emit(line)
+            return
         if not self._lines:
             after_this_turn(self._flush)
         elif len(self._lines) + len(line) > select.PIPE_BUF:
             # A longer write to a pipe could be mixed with another worker's.
             self._flush()
         self._lines += line
-        return None
 
     def _flush(self) -> None:
         _emit(self._lines)

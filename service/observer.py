@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from random import getrandbits
 from time import perf_counter
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -24,7 +23,7 @@ class Observer:
         began = perf_counter()
         id = environ.get("HTTP_X_REQUEST_ID")
         if not (id and _ID.fullmatch(id)):
-            id = f"{getrandbits(128):032x}"
+            id = logs.new_request_id()
         logs.request_id.set(id)
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Callable:

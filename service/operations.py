@@ -8,9 +8,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from qner.artifacts import Artifact
 from qner.errors import QnerError
-from qner.service.bodies import json_reply
+from qner.service.bodies import JsonReply
 from qner.service.concurrency import Lane
-from qner.service.deployment import Deployment, identify
+from qner.service.deployment import Deployment
 from qner.service.metrics import Metrics
 
 OPENAPI = Path(__file__).with_name("openapi.yaml")
@@ -23,14 +23,14 @@ class Operations:
         self._lane = Lane("listings", 64)
 
     def healthz(self) -> Response:
-        return json_reply({"status": "alive"})
+        return JsonReply({"status": "alive"})
 
     def readyz(self) -> Response:
         """A worker has a warm model before it listens, and gives it up only for another."""
-        return json_reply({"status": "ready", "model": self._default()})
+        return JsonReply({"status": "ready", "model": self._default()})
 
     def models(self) -> Response:
-        return json_reply({"default": self._default(), "models": self._lane.run(self._list)})
+        return JsonReply({"default": self._default(), "models": self._lane.run(self._list)})
 
     def metrics(self) -> Response:
         return Response(generate_latest(self._metrics), content_type=CONTENT_TYPE_PLAIN_0_0_4)
@@ -39,7 +39,7 @@ class Operations:
         return Response(OPENAPI.read_bytes(), content_type="application/yaml")
 
     def _default(self) -> dict[str, str]:
-        return identify(self._deployment.model(), self._deployment.names)
+        return self._deployment.model().identify(self._deployment.names)
 
     def _list(self) -> list[dict[str, Any]]:
         store = self._deployment.store

@@ -34,7 +34,7 @@ class Fault(str):
         return self
 
 
-_REQUIRED: dict[str, str] = {"required": Fault("missing_field", "Is required. Add it.")}
+_REQUIRED: dict[str, Any] = {"required": Fault("missing_field", "Is required. Add it.")}
 
 
 class Text(fields.String):
@@ -96,7 +96,7 @@ class Request(Schema):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         known = f"Is not a known field. Use: {', '.join(self.fields)}."
-        self.error_messages["unknown"] = Fault("unknown_field", known)  # type: ignore[misc]
+        self.error_messages["unknown"] = Fault("unknown_field", known)
         self._required = {name for name, field in self.fields.items() if field.required}
 
     def read(self, data: Any, query: Iterable[tuple[str, str]] = ()) -> dict[str, Any]:

@@ -5,7 +5,6 @@ import logging
 import os
 import socket
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -28,7 +27,6 @@ def run(app_factory: Callable[[], WSGIApplication], settings: Settings) -> None:
     # The collector writes to every object that it visits, which would unshare their pages.
     # Models are loaded after the freeze, so that they can be freed once they are replaced.
     gc.freeze()
-    gc.set_threshold(20_000)
     app = app_factory()
     Master(Server(app, _listen(settings), settings)).run()
 
@@ -72,7 +70,7 @@ class Server(BaseApplication):
             "limit_request_line": 8190,
             "control_socket_disable": True,
             # The heartbeat is an unlinked file. Keep it in memory, which a read-only root allows.
-            "worker_tmp_dir": "/dev/shm" if os.access(Path("/dev/shm"), os.W_OK) else None,
+            "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
             # No header of a client's may change the route or the scheme.
             "forwarded_allow_ips": "",
         }

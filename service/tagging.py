@@ -10,7 +10,7 @@ from qner.entities import LABELS
 from qner.replies import Options, entities_to_reply
 from qner.service import bodies, schemas
 from qner.service.concurrency import Lane
-from qner.service.deployment import Deployment, Model, identify
+from qner.service.deployment import Deployment, Model
 from qner.service.metrics import Metrics
 from qner.service.settings import Settings
 
@@ -41,19 +41,20 @@ class Tagging:
         return self._batches.run(lambda: self._batch(environ, body))
 
     def _tag(self, environ: WSGIEnvironment, body: bytes | None) -> Response:
-        data = {}
-        if body is not None:
+        data: Any = {}
+        query = bodies.read_query(environ)
+        if body is not None and (body or not query):
             media, charset = bodies.content_type(environ.get("CONTENT_TYPE", ""))
             text = bodies.body_to_text(body, charset)
             data = {"text": text} if media == "text/plain" else bodies.text_to_json(text)
-        asked = self._one.read(data, bodies.read_query(environ))
+        asked = self._one.read(data, query)
         model, options, source = self._choose(asked)
         text = asked["text"]
         entities = model.gatherer.tag(text)
         self._metrics.count_questions([text], [entities])
         reply = entities_to_reply(text, options.select(text, entities), options.offsets)
         reply["model"] = source
-        return bodies.json_reply(reply)
+        return bodies.JsonReply(reply)
 
     def _batch(self, environ: WSGIEnvironment, body: bytes) -> Response:
         _, charset = bodies.content_type(environ.get("CONTENT_TYPE", ""))
@@ -74,7 +75,7 @@ class Tagging:
         ]
         for i, problem in errors:
             results.insert(i, {"error": problem.to_json()})
-        return bodies.json_reply({"results": results, "model": source})
+        return bodies.JsonReply({"results": results, "model": source})
 
     def _choose(self, asked: dict[str, Any]) -> tuple[Model, Options, dict[str, str]]:
         """The model and options for a request, and how its reply is to name them."""
@@ -86,4 +87,4 @@ class Tagging:
             frozenset(asked["labels"]) if "labels" in asked else LABELS,
             asked.get("offsets", "codepoint"),
         )
-        return model, options, identify(model, file)
+        return model, options, model.identify(file)

@@ -15,6 +15,7 @@ from gunicorn import http
 from gunicorn.http import errors, wsgi
 from gunicorn.workers.ggevent import GeventWorker
 
+from qner.service import logs
 from qner.service.concurrency import give_way
 from qner.service.problems import Problem, internal_error
 
@@ -38,6 +39,8 @@ class Worker(GeventWorker):
         gevent.get_hub().print_exception = lambda _, *error: self.log.error(
             "The event loop caught an error.", exc_info=error
         )
+        # Gunicorn reads sixteen settings a request, each through a slow `__getattr__`.
+        self.cfg.__dict__.update({name: entry.get() for name, entry in self.cfg.settings.items()})
         #: When each connection began to wait for a request, or to read one.
         self._idle: dict[Any, float] = {}
         self._busy: dict[Any, float] = {}
@@ -117,12 +120,16 @@ class Worker(GeventWorker):
             problem = Problem("invalid_http", f"This is not HTTP/1.1 ({name}). Encode the URL.")
         else:
             problem = internal_error()
+        logs.request_id.set(id := logs.new_request_id())
+        if service := self.app.service:
+            service.metrics.count_request("other", problem.status, 0)
         if problem.status == 500:
             self.log.error("A connection failed.", exc_info=error)
         else:
             self.log.warning("Refused a malformed request (%s).", name)
         body = orjson.dumps(problem.to_json(), option=orjson.OPT_APPEND_NEWLINE)
         headers = {**problem.headers, "Content-Length": len(body), "Connection": "close"}
+        headers["X-Request-ID"] = id
         head = f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}\r\n"
         head += "".join(f"{name}: {value}\r\n" for name, value in headers.items())
         with suppress(OSError):

@@ -26,7 +26,7 @@ def eventually(check, seconds=60):
     return result
 
 
-def metric(text, name, **labels):
+def metric(text, name, /, **labels):
     """The sum of the samples of `name` that have these labels."""
     return sum(
         sample.value
@@ -84,7 +84,7 @@ class Server:
         """A dict is sent as JSON, and an iterator of bytes in chunks."""
         return self.request("POST", path, body, headers)
 
-    def metric(self, name, **labels):
+    def metric(self, name, /, **labels):
         return metric(self.get("/metrics").text, name, **labels)
 
 
@@ -125,3 +125,17 @@ def _is_alive(pid):
         os.kill(pid, 0)
         return True
     return False
+
+
+def add_version(store, name, tagger):
+    """Store `tagger` as a new version of `name`, and return its artifact."""
+    return store.add(name, tagger, facts={"technique": "crf"}, card=f"# {name}\n")
+
+
+def damage(artifact):
+    """Cut its largest array short. The file is a new one, as it would be after a bad copy."""
+    path = max(artifact.folder.glob("*.npy"), key=lambda path: path.stat().st_size)
+    content = path.read_bytes()
+    path.unlink()
+    path.write_bytes(content[: len(content) // 2])
+    return path, content
