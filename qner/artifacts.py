@@ -125,16 +125,18 @@ def write_artifact(
         }
 
     now = datetime.now(UTC)
-    body = {
-        "created": now.isoformat(timespec="microseconds"),
+    version = f"{now:%Y%m%d-%H%M%S-%f}"
+    manifest = {
+        "format": FORMAT,
+        "name": name,
+        "version": version,
+        "created": now.isoformat(timespec="seconds"),
         **facts,
         "model": pack(tagger.weights, ""),
         "calibration": tagger.calibration._asdict(),
         "files": _checksums(files),
         "lexicons": lexicons,
     }
-    version = f"{now:%Y%m%d-%H%M%S}-{_json_digest(body)[:6]}"
-    manifest = {"format": FORMAT, "name": name, "version": version, **body}
     manifest["checksum"] = _json_digest(manifest)
     files[MANIFEST] = orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     _write_folder(root / name / version, files)

@@ -26,6 +26,8 @@ _SHIFTS = np.array([TRAIT_SHIFTS[trait] for trait, _, _ in _KNOWLEDGE.values()],
 _MASKS = np.array([2**bits - 1 for _, bits, _ in _KNOWLEDGE.values()], "u8")
 _CROSSED = np.array([crossed << 16 for _, _, crossed in _KNOWLEDGE.values()], "u8")
 _SALTS = np.array([digest(name.encode()) for name in _KNOWLEDGE], "u8")
+# Seeds must lie far apart: for short inputs, a step in the seed undoes a step in the last letter.
+_SEEDS = [digest(bytes([i])) for i in range(6 + len(Casing))]
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 
 _ASCII_SHAPES = bytes.maketrans(
@@ -71,13 +73,13 @@ def _spell(word: str, casing: Casing) -> tuple[int, ...]:
     key = fold(word).encode()
     return (
         digest(key),
-        digest(key[:2], 1),
-        digest(key[:3], 2),
-        digest(key[:5], 3),
-        digest(key[-2:], 4),
-        digest(key[-3:], 5),
-        digest(key[-4:], 6),
-        digest(shape(word), 7 + casing),
+        digest(key[:2], _SEEDS[0]),
+        digest(key[:3], _SEEDS[1]),
+        digest(key[:5], _SEEDS[2]),
+        digest(key[-2:], _SEEDS[3]),
+        digest(key[-3:], _SEEDS[4]),
+        digest(key[-4:], _SEEDS[5]),
+        digest(shape(word), _SEEDS[6 + casing]),
         digest(key.removesuffix(b"s")),
         casing * 3 + word[0].isupper() + word.isupper(),
     )

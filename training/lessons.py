@@ -53,7 +53,7 @@ def shuffled_batches(
 
 
 def pad(rows: Sequence[np.ndarray]) -> np.ndarray:
-    """Lay out arrays with a row a word as a batch of scores is laid out, with zeros at the edges."""
+    """Lay out arrays that have a row a word like a batch of scores, with zeros at the edges."""
     padded = np.zeros((len(rows), max(map(len, rows)) + 2, len(TAGS)), np.float32)
     for cells, row in zip(padded, rows, strict=True):
         cells[1 : len(row) + 1] = row

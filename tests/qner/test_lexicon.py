@@ -1,0 +1,53 @@
+from itertools import product
+from string import ascii_lowercase
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qner import words
+from qner.features import describe
+from qner.lexicon import FACETS, ROLES, Lexicon, hash_word
+from qner.table import Table
+from qner.tokens import Casing, text_to_sentence
+from qner.training.facets import facet_bit
+from qner.training.lexicon import Name, add_names
+
+HASHES = st.integers(0, 2**44 - 1).map(lambda key: key << 20)
+
+
+@given(st.lists(HASHES, unique=True), HASHES)
+def test_a_table_finds_what_it_holds_and_nothing_else(held, other):
+    table, asked = Table.build(np.array(held, "u8")), np.array([*held, other], "u8")
+    expected = [*range(1, len(held) + 1), held.index(other) + 1 if other in held else 0]
+    assert table.find(asked).tolist() == expected
+    assert table.might_hold(asked[:-1]).all()
+
+
+def test_matches_tell_the_longest_name_from_those_inside_it():
+    names = [Name("New York Times", "org"), Name("York", "place")]
+    hashes = np.array([hash_word(word) for word in ["the", "new", "york", "times"]], "u8")
+    matches = add_names(Lexicon.empty(), names).matches(hashes).reshape(4, ROLES, FACETS)
+    org, place = (facet_bit(kind, "", 0).bit_length() - 1 for kind in ("org", "place"))
+    first, inner, last, whole_inside = 1, 2, 3, 4
+    assert np.argwhere(matches).tolist() == [
+        [1, first, org],
+        [2, inner, org],
+        [2, whole_inside, place],
+        [3, last, org],
+    ]
+
+
+def test_the_word_cache_stays_bounded_and_right(monkeypatch):
+    monkeypatch.setattr(words, "CAPACITY", 50)
+    cache = words.WordCache(Lexicon.empty(), lambda described: described.hashes)
+    for i in range(200):
+        _, vectors = cache.look_up([text_to_sentence(f"who is w{i}")])
+        assert vectors[0].tolist() == [0, *map(hash_word, ["who", "is", f"w{i}"]), 0]
+    assert sum(map(len, cache._slots)) < 50
+
+
+def test_no_two_features_share_a_hash():
+    short = ["".join(letters) for n in (1, 2, 3) for letters in product(ascii_lowercase, repeat=n)]
+    features = describe(list(product(short, Casing)), Lexicon.empty()).features
+    assert len(np.unique(features)) == sum(len(np.unique(column)) for column in features.T)
