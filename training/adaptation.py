@@ -20,7 +20,8 @@ from qner.training.techniques.refinement import Refiner
 # The base model's own answers to this many general questions are taught too, so that it keeps them.
 REHEARSED = 5000
 EPOCHS = 12
-RATE = 0.15
+RATE = 0.05
+DROPOUT = 0.3
 _FEATURES = 100_000
 
 
@@ -34,14 +35,15 @@ def adapt(base: Tagger, examples: Sequence[Example], settings: Settings) -> Weig
     scores, beliefs = _opinions(base, sentences)
     lessons[len(own) :] = map(Lesson, sentences[len(own) :], beliefs[len(own) :])
 
-    blank = blank_crf(sentences, settings.lexicon, reach=2, words=_FEATURES, pairs=_FEATURES)
-    refiner = Refiner(blank, base.technique.transitions, dropout=0.0, seed=settings.seed)
+    blank = blank_crf(sentences[: len(own)], settings.lexicon, reach=2, words=_FEATURES, pairs=_FEATURES)
+    refiner = Refiner(blank, base.technique.transitions, dropout=DROPOUT, seed=settings.seed)
     with progress_bar("Adapting", EPOCHS, shown=settings.progress) as advance:
-        for _ in range(EPOCHS):
+        for epoch in range(EPOCHS):
+            rate = RATE * (1 - epoch / EPOCHS)
             for batch in shuffled_batches(
                 range(len(lessons)), 500, random, lambda i: len(scores[i])
             ):
-                refiner.step([lessons[i] for i in batch], RATE, pad([scores[i] for i in batch]))
+                refiner.step([lessons[i] for i in batch], rate, pad([scores[i] for i in batch]))
             advance()
     parts = (base.weights, refiner.weights(most=_FEATURES))
     return Weights("combination", {"shares": [1, 1]}, {}, settings.lexicon, parts)
