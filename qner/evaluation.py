@@ -16,4 +16,5 @@ def evaluate(
         **score(reading.examples, found, alpha=alpha, max_errors=max_errors),
         "model": {"name": tagger.name, "version": tagger.version},
         "dropped": dict(reading.dropped),
+        **({"skipped": dict(reading.skipped)} if reading.skipped else {}),
     }

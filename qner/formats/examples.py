@@ -77,8 +77,8 @@ def rows_to_examples(
     rows: Iterable[Any] | Mapping[str, Any], *, source: str, limit: int | None = None
 ) -> Reading:
     """As `parse_examples`, for JSON that is already parsed: a list of rows, or one object."""
-    items = [rows] if isinstance(rows, Mapping) else rows
-    placed = ((f"item {number}", row) for number, row in enumerate(items, 1))
+    items = ((f"item {number}", row) for number, row in enumerate(rows, 1))
+    placed = [(jsonl.WHOLE, rows)] if isinstance(rows, Mapping) else items
     with naming(source):
         return _collect(jsonl.read_values(placed), source, "jsonl", limit)
 

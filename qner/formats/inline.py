@@ -29,8 +29,9 @@ def read(text: str) -> Iterator[Row]:
 
 
 def write(example: Example) -> str:
-    text, parts, done = example.text, [], 0
+    text, done = example.text, 0
     check_one_line(text)
+    parts: list[str] = []
     for start, end, label in example.spans:
         parts += text[done:start], f"<{label}>", text[start:end], f"</{label}>"
         done = end

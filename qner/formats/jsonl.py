@@ -12,6 +12,7 @@ from qner.formats.rows import Row, Skipped
 from qner.formats.text import Fault, quote, where
 from qner.offsets import UNITS, positions
 
+WHOLE = "at the top"  # The place of a value that has no line and no siblings.
 _SHAPE = '{"text": "who is Ada?", "entities": [{"start": 7, "end": 10, "label": "PER"}]}'
 _SPAN_KEYS = ("entities", "spans", "label", "labels")
 
@@ -28,8 +29,9 @@ def read_values(placed: Iterable[tuple[int | str, Any]]) -> Iterator[Row | Skipp
             yield _row(place, value, "codepoint")
             continue
         unit = value.get("offsets", "codepoint")
+        outer = "" if place == WHOLE else f"{where(place)}, "
         for i, item in enumerate(_list(place, value, key)):
-            yield _row(f"{where(place)}, {key}[{i}]", item, unit)
+            yield _row(f"{outer}{key}[{i}]", item, unit)
 
 
 def write(example: Example) -> str:

@@ -35,6 +35,14 @@ def test_json_is_the_scorers_object_a_line_a_file(
     assert "golden.txt: dropped 1 span (MISC 1)" in result.stderr
 
 
+def test_skipped_rows_are_reported(evaluate, tmp_path):
+    rows = [{"text": "Why?", "answer": answer} for answer in ("accept", "reject")]
+    (path := tmp_path / "prodigy.json").write_text(json.dumps(rows))
+    result = evaluate(path, "--json")
+    assert json.loads(result.stdout)["skipped"] == {"answered reject": 1}
+    assert "skipped 1 row (answered reject 1)" in result.stderr
+
+
 def test_the_table_has_the_figures_and_shows_text_as_text(evaluate, golden):
     report = json.loads(evaluate(golden, "--json").stdout)
     table = evaluate(golden, "--max-errors", 50).stdout

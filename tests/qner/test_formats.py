@@ -346,6 +346,8 @@ def test_reading_stops_at_the_limit():
 def test_parsed_json():
     assert rows_to_examples(OURS, source="body").examples == EXAMPLES
     assert rows_to_examples({"examples": OURS}, source="body").examples == EXAMPLES
+    with pytest.raises(DataError, match=r"^body, examples\[3\]: "):
+        rows_to_examples({"examples": [*OURS, 7]}, source="body")
 
 
 def test_a_missing_file(tmp_path):
