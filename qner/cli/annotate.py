@@ -46,7 +46,7 @@ def command() -> None:
 @click.option("--order", type=click.Choice(ORDERS), default=Recipe.order, show_default=True)
 @recipe_options
 def start(folder: Path, questions: Path, **options: Any) -> None:
-    """Make a project from QUESTIONS, one a line, and tag its first slice."""
+    """Make a project from a file of QUESTIONS, one a line."""
     from qner.training.annotation import cycle
 
     texts = read_questions(questions, encoding=options["encoding"])

@@ -29,7 +29,7 @@ from qner.training.progress import progress_bar
 @click.option("--plot", "image", type=NEW_FILE, help="Draw both curves in this PNG file.")
 @recipe_options
 def command(labelled: Path, slices: int, image: Path | None, **options: Any) -> None:
-    """Compare the two orders, with the labels of LABELLED standing in for a person."""
+    """Compare the orders, with LABELLED standing in for a person."""
     from qner.training.annotation.curve import plot
     from qner.training.annotation.simulation import needs, simulate
 

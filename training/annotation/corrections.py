@@ -23,7 +23,8 @@ def import_corrections(
     questions = project.questions("queued", "open", "done", "skipped")
     known = {_spelling(question.text): question for question in questions}
     labels: dict[int, tuple[Span, ...]] = {}
-    changed, faults = 0, []
+    faults: list[str] = []
+    changed = 0
     for number, example in enumerate(examples, 1):
         question = known.get(_spelling(example.text))
         spans = question and respace(example, question.text)

@@ -88,11 +88,13 @@ def save_model(project: Project, store: Store, name: str) -> Artifact:
     recipe = project.recipe
     data = {"starting data": project.examples("starting"), "annotated questions": project.labels()}
     examples = [example for part in data.values() for example in part]
+    if not examples:
+        raise DataError("No question has been accepted yet. Correct a slice first.")
     return cards.save(
         store,
         name,
         fit(examples, recipe.technique, _settings(recipe), base=_base(project)),
-        technique="adaptation" if recipe.base else recipe.technique,
+        technique="adapted" if recipe.base else recipe.technique,
         seed=recipe.seed,
         data={key: part for key, part in data.items() if part},
         golden={"project golden set": project.examples("golden")},
@@ -115,7 +117,7 @@ def _base(project: Project) -> Tagger | None:
 
 
 def _settings(recipe: Recipe) -> Settings:
-    if recipe.base or recipe.features == "paper":
+    if recipe.base or recipe.features == "paper" or recipe.technique == "dictionary":
         return Settings(recipe.features, seed=recipe.seed)
     return Settings(recipe.features, shipped_lexicon(), recipe.seed)
 
