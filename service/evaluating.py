@@ -1,7 +1,9 @@
 """/evaluate."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, cast
 from wsgiref.types import WSGIEnvironment
 
 import orjson
@@ -10,15 +12,18 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.http import parse_options_header
 from werkzeug.sansio import multipart
 
+from qner.entities import Entity
 from qner.errors import DataError
 from qner.evaluation import evaluate
 from qner.formats import Reading, TooManyExamplesError, parse_examples, rows_to_examples
 from qner.service import bodies, schemas
 from qner.service.concurrency import Lane
-from qner.service.deployment import Deployment
+from qner.service.deployment import Deployment, Model
 from qner.service.problems import Problem
 from qner.service.settings import Settings
+from qner.tagger import Tagger
 
+_SLICE = 1000
 _UPLOAD = "Upload one file, as in curl -F file=@golden.jsonl, and put options in the query string."
 
 
@@ -58,8 +63,7 @@ class Evaluating:
             raise Problem("invalid_golden_set", str(error)) from None
         self._check_lengths(reading, source)
         options = {name: asked[name] for name in ("alpha", "max_errors") if name in asked}
-        report = evaluate(model.tagger, reading, **options)
-        return bodies.JsonReply({**report, "model": model.identify()})
+        return bodies.JsonReply(evaluate(cast(Tagger, _InSlices(model)), reading, **options))
 
     def _check_lengths(self, reading: Reading, source: str) -> None:
         limit = self._settings.max_characters
@@ -67,6 +71,19 @@ class Evaluating:
             if len(text) > limit:
                 detail = f"{source}, {place}: Has {len(text):,} characters. Send at most {limit:,}."
                 raise Problem("question_too_long", detail)
+
+
+class _InSlices:
+    """Holds few words at once. The collector would stop the loop for 0.1 s to visit them all."""
+
+    def __init__(self, model: Model) -> None:
+        self.name, self.version, self._tagger = model.name, model.version, model.tagger
+
+    def tag_batch(self, texts: Iterable[str]) -> list[list[Entity]]:
+        remaining, found = iter(texts), []
+        while some := list(islice(remaining, _SLICE)):
+            found += self._tagger.tag_batch(some)
+        return found
 
 
 def _wrapper(body: bytes, charset: str | None) -> dict[str, Any]:

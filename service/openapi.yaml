@@ -437,6 +437,10 @@ components:
               description: How many golden spans of each other kind were left out.
               type: object
               additionalProperties: {type: integer}
+            skipped:
+              description: How many rows the file itself marks as rejected or unlabelled, if any.
+              type: object
+              additionalProperties: {type: integer}
             model: {$ref: "#/components/schemas/Model"}
     Models:
       type: object

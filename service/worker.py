@@ -20,6 +20,8 @@ from qner.service.concurrency import give_way
 from qner.service.problems import Problem, internal_error
 
 _TICK = 0.1
+# A client that always has its next request ready would otherwise keep the loop to itself.
+_IN_A_ROW = 64
 # How long a client gets to finish sending, once it has been refused or the worker is stopping.
 _LINGER, _LAST_CALL = 5.0, 0.5
 # The loop waits this long for a busy thread each time that it wants the GIL back.
@@ -74,8 +76,11 @@ class Worker(GeventWorker):
             client.setblocking(True)
             if option := getattr(socket, "TCP_USER_TIMEOUT", None):  # For one that never reads.
                 client.setsockopt(socket.IPPROTO_TCP, option, int(self.app.settings.timeout * 1e3))
+            answered = 0
             while self._answer(parser, client, address):
-                pass
+                answered += 1
+                if answered % _IN_A_ROW == 0:
+                    give_way()
         except (StopIteration, OSError):
             pass  # The client has gone.
         except Exception as error:

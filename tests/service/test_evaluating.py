@@ -33,6 +33,13 @@ def test_a_file_is_read_raw_or_uploaded(client, golden, format):
     assert client.post("/evaluate", data={"file": (io.BytesIO(data), "gold")}).json == raw.json
 
 
+def test_a_large_set_is_scored_whole_and_in_order(client):
+    wrong = {**ROW, "entities": [{"start": 0, "end": 3, "label": "PER"}]}
+    right = client.post("/tag", json={"text": "Where is Paris?"}).json
+    report = client.post("/evaluate", json={"examples": [right] * 2100 + [wrong]}).json
+    assert [error["index"] for error in report["errors"]] == [2100]
+
+
 def test_the_charset_is_honoured(client):
     data, content_type = "<ORG>où</ORG> est".encode("cp1252"), "text/plain; charset=windows-1252"
     raw = client.post("/evaluate", data=data, content_type=content_type)

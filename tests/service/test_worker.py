@@ -2,12 +2,14 @@
 
 import http.client
 import json
+import os
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from serving import eventually, serve
+from serving import eventually, metric, serve
 
 QUESTION = {"text": "Where is Paris?"}
 HALF_A_HEAD = b"POST /tag HTTP/1.1\r\nHost: x\r\nConte"
@@ -93,6 +95,17 @@ def test_stalled_clients_hold_up_nobody(live):
         # It is still being waited for, so the answer above did not wait for its timeout.
         stalled[2].sendall(b"a" * 88 + b'"}')
         assert read_reply(stalled[2])[0].status == 200
+
+
+def test_a_client_that_never_pauses_does_not_keep_the_loop(live):
+    with live.connect() as greedy, live.connect() as other:
+        os.kill(worker := live.workers[0], signal.SIGSTOP)
+        greedy.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n" * 1000)
+        other.sendall(b"GET /metrics HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+        os.kill(worker, signal.SIGCONT)
+        with other.makefile() as reply:
+            text = reply.read().partition("\n\n")[2]
+    assert metric(text, "qner_requests_total", route="/healthz") < 1000
 
 
 def test_stalled_clients_are_timed_out(shared_store):
