@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import cycle
@@ -10,7 +11,6 @@ import orjson
 
 from benchmarks.faults import Outcome, Plan, wait_for_workers
 from benchmarks.faults.clients import (
-    Call,
     Upload,
     batch,
     examples,
@@ -19,11 +19,11 @@ from benchmarks.faults.clients import (
     p99_ms,
     steady_load,
 )
-from benchmarks.servers import HOST, serving
+from benchmarks.servers import HOST, Server, serving
 from qner.entities import Example, Span
 from qner.service import Settings
 
-_P99_MS = 100
+_P99_MS, _STALL = 100, 15
 
 
 def stalled(plan: Plan) -> Outcome:
@@ -36,32 +36,31 @@ def stalled(plan: Plan) -> Outcome:
         head % (b"/evaluate", 1_000_000) + golden_set(examples()[:100]),
         head % (b"/tag/batch", len(batch(1000))) + batch(1000),  # It never reads its reply.
     ]
-    with serving() as server, ExitStack() as clients:
-        wait_for_workers(server)
-        for sent in 2 * ways:
-            client = clients.enter_context(socket.socket())
-            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
-            client.connect((HOST, server.port))
-            client.sendall(sent)
-        with steady_load(server.port) as calls:
-            time.sleep(10)
-    return _latency(calls, "")
+
+    def stall(server: Server) -> str:
+        with ExitStack() as clients:
+            for sent in 2 * ways:
+                client = clients.enter_context(socket.socket())
+                client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+                client.connect((HOST, server.port))
+                client.sendall(sent)
+            time.sleep(_STALL)
+        return f"{2 * len(ways)} clients stalled for {_STALL} s"
+
+    return _latency_during(stall)
 
 
 def evaluation(plan: Plan) -> Outcome:
     """The largest evaluation allowed leaves /tag's p99 under 100 ms"""
-    body = _largest_golden_set()
-    with serving() as server:
-        wait_for_workers(server)
-        with steady_load(server.port) as calls:
-            began = time.monotonic()
-            report = orjson.loads(server.request("/evaluate", body, timeout=600))
-            ended = time.monotonic()
-    return _latency(
-        [call for call in calls if began <= call.due <= ended or call.status != 200],
-        f", while {report['examples']:,} examples in {len(body) / 2**20:.1f} MB took "
-        f"{ended - began:.0f} s",
-    )
+    body = largest_golden_set()
+
+    def evaluate(server: Server) -> str:
+        began = time.monotonic()
+        scored = orjson.loads(server.request("/evaluate", body, timeout=600))["examples"]
+        seconds = time.monotonic() - began
+        return f"{scored:,} examples in {len(body) / 2**20:.1f} MB took {seconds:.0f} s"
+
+    return _latency_during(evaluate)
 
 
 def excess(plan: Plan) -> Outcome:
@@ -82,13 +81,26 @@ def excess(plan: Plan) -> Outcome:
     )
 
 
-def _latency(calls: list[Call], remark: str) -> Outcome:
-    p99, lost = p99_ms(calls), len(failed(calls))
-    figures = f"p99 {p99:.1f} ms and {lost} failed in {len(calls):,} requests{remark}"
-    return Outcome(p99 < _P99_MS and not lost, figures)
+def _latency_during(fault: Callable[[Server], str]) -> Outcome:
+    """The time before the fault is shown too. If that is slow, the machine is to blame."""
+    with serving() as server:
+        wait_for_workers(server)
+        with steady_load(server.port) as calls:
+            time.sleep(2)
+            began = time.monotonic()
+            remark = fault(server)
+            ended = time.monotonic()
+    before = p99_ms([call for call in calls if call.due < began])
+    during = p99_ms([call for call in calls if began <= call.due <= ended] or calls)
+    lost = len(failed(calls))
+    return Outcome(
+        during < _P99_MS and not lost,
+        f"{remark}: p99 {during:.1f} ms, against {before:.1f} ms before; "
+        f"{lost} of {len(calls):,} requests failed",
+    )
 
 
-def _largest_golden_set() -> bytes:
+def largest_golden_set() -> bytes:
     """At both limits at once: questions are joined into each example until the bytes run out."""
     source, body = cycle(examples()), bytearray()
     for done in range(1, Settings.max_examples + 1):

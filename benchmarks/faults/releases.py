@@ -45,7 +45,9 @@ def releases(plan: Plan) -> Outcome:
 
     lost = len(failed(calls))
     answered = [call for call in calls if call.status == 200]
-    misnamed = _misnamed(answered, {artifact.version: artifact.load() for artifact in (old, new)})
+    misnamed = count_misnamed(
+        answered, {artifact.version: artifact.load() for artifact in (old, new)}
+    )
     stale = sum(
         since < call.due and call.done < until and _version(call) != version
         for since, until, version in settled
@@ -84,7 +86,7 @@ def _version(call: Call) -> str:
     return orjson.loads(call.body)["model"]["version"]
 
 
-def _misnamed(calls: list[Call], taggers: dict[str, Tagger]) -> int:
+def count_misnamed(calls: list[Call], taggers: dict[str, Tagger]) -> int:
     """How many replies differ from what the version that they name gives in this process."""
     by_version = defaultdict(list)
     for call in calls:
