@@ -25,5 +25,12 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with atomic(path) as draft:
+    """A link is followed, a private file stays private, and a device or pipe is just written to."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)
+        return
+    with atomic(path.resolve()) as draft:
+        draft.touch()
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.write_bytes(content)

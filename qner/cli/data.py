@@ -7,8 +7,9 @@ import orjson
 
 from qner.cli import fetch, lexicon
 from qner.cli.options import FILE, NEW_FILE
-from qner.cli.reading import check_not_input, encoding_option, format_option, read, write_output
+from qner.cli.reading import check_not_input, encoding_option, format_option, read
 from qner.cli.terminal import counted, emit, note, plain
+from qner.files import write_atomically
 from qner.formats import FORMATS, Reading, write_examples
 from qner.training import checks
 
@@ -51,7 +52,7 @@ def convert(
     readings = [read(path, format, encoding) for path in files]
     content = "".join(row for reading in readings for row in _rows(reading, to))
     if out:
-        write_output(out, content)
+        write_atomically(out, content.encode())
         note(f"Wrote {counted(sum(len(r.examples) for r in readings), 'example')} to {out}.")
     else:
         emit(content)

@@ -12,10 +12,10 @@ from qner.cli.reading import (
     finite,
     format_option,
     read,
-    write_output,
 )
 from qner.cli.terminal import counted, emit, plain
 from qner.evaluation import evaluate
+from qner.files import write_atomically
 from qner.report import render_report
 from qner.scoring import SUITABLE
 from qner.store import Store
@@ -72,7 +72,7 @@ def command(
     else:
         emit("\n".join("".join(_table(name, report, shown)) for name, report in reports))
     if html:
-        write_output(html, render_report(dict(reports)))
+        write_atomically(html, render_report(dict(reports)).encode())
 
 
 def _table(name: str, report: dict[str, Any], shown: int) -> Iterator[str]:

@@ -9,7 +9,6 @@ import click
 
 from qner.cli.terminal import counted, note
 from qner.errors import QnerError
-from qner.files import write_atomically
 from qner.formats import FORMATS, Reading, read_examples
 
 format_option = click.option(
@@ -43,14 +42,6 @@ def read(path: Path, format: str | None = None, encoding: str | None = None) -> 
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
     if output.exists() and any(map(output.samefile, inputs)):
         raise QnerError(f"{output} is also an input, and would be lost. Write to another file.")
-
-
-def write_output(output: Path, content: str) -> None:
-    """Write a file whole or not at all. A link is followed, and a device or pipe written to."""
-    if output.exists() and not output.is_file():
-        output.write_bytes(content.encode())
-    else:
-        write_atomically(output.resolve(), content.encode())
 
 
 def _itemised(counts: Counter[str], noun: str) -> str:
