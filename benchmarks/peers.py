@@ -99,7 +99,7 @@ class Bert:
             if prefix == "I" and label == previous:
                 names[-1] = names[-1]._replace(end=word.end())
             elif label:
-                names.append(Span(*word.span(), label))
+                names.append(Span(word.start(), word.end(), label))
             previous = label
         return [name for name in names if name.label != "MISC"]
 
@@ -131,6 +131,8 @@ class Bert:
 class Int8Bert(Bert):
     """The same model, exported once to ONNX with fused operators and dynamic int8."""
 
+    _spared: Sequence[str] = ()
+
     def _logits(self, ids: np.ndarray) -> np.ndarray:
         return self._session.run(None, {"input_ids": ids, "attention_mask": np.sign(ids)})[0]
 
@@ -158,8 +160,16 @@ class Int8Bert(Bert):
             dynamic_axes={name: {0: "texts", 1: "pieces"} for name in names},
             dynamo=False,
         )
-        fused = optimize_model(str(path), "bert", opt_level=0).model
-        quantize_dynamic(fused, path, per_channel=True, extra_options={"DefaultTensorType": 1})
+        optimize_model(str(path), "bert", opt_level=0).save_model_to_file(str(path))
+        # The fused operators do not declare their types, which are all 1, or float32.
+        options = {"per_channel": True, "extra_options": {"DefaultTensorType": 1}}
+        quantize_dynamic(path, path, nodes_to_exclude=[*self._spared], **options)
+
+
+class MixedBert(Int8Bert):
+    """Slower and more accurate: the matrices that suffer most from int8 stay in float32."""
+
+    _spared = tuple(f"/bert/encoder/layer.{i}/output/dense/MatMul" for i in range(12))
 
 
 _UNCASED = "dslim/bert-base-NER-uncased", "301540b48433e31000058882c971ddd7bc726547"
@@ -171,4 +181,5 @@ PEERS: dict[str, Peer] = {
     "BERT cased": Bert("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"),
     "BERT uncased": Bert(*_UNCASED),
     "BERT uncased, int8": Int8Bert(*_UNCASED),
+    "BERT uncased, partly int8": MixedBert(*_UNCASED),
 }

@@ -8,6 +8,12 @@ from matplotlib.figure import Figure
 from benchmarks.tables import OURS
 
 _OURS, _PEERS = "#0b5cad", "#666666"
+_PLACES = {
+    "default": ((-9, -3), "right"),
+    "fast": ((5, -17), "right"),
+    "spaCy trf": ((0, 8), "center"),
+    "BERT uncased": ((0, -15), "center"),
+}
 
 
 def draw(points: Mapping[str, tuple[float, float]], ceiling: float, path: Path) -> None:
@@ -18,14 +24,14 @@ def draw(points: Mapping[str, tuple[float, float]], ceiling: float, path: Path) 
         ours = system in OURS
         colour = _OURS if ours else _PEERS
         axes.scatter(*point, s=90 if ours else 45, color=colour, zorder=3)
-        # Close neighbours have their names on opposite sides.
-        above = system in ("default", "spaCy trf", "BERT uncased, int8")
+        # Names lie to the side of their points, but for those that have a close neighbour there.
+        offset, side = _PLACES.get(system, ((8, -3), "left"))
         axes.annotate(
             f"qner {system}" if ours else system,
             point,
-            xytext=(5 if ours else 0, 9 if above else -16),
+            xytext=offset,
             textcoords="offset points",
-            ha="right" if ours else "center",
+            ha=side,
             color=colour,
             weight="bold" if ours else "normal",
         )
@@ -35,7 +41,7 @@ def draw(points: Mapping[str, tuple[float, float]], ceiling: float, path: Path) 
     axes.text(ceiling * 1.07, floor + 1, "An empty Flask route", rotation=90, color=_PEERS)
     axes.set(
         xscale="log",
-        xlim=(min(rates) / 2.2, ceiling * 1.6),
+        xlim=(min(rates) / 2, ceiling * 1.6),
         ylim=(floor, 100),
         xlabel="Requests a second over HTTP, on one core (log scale)",
         ylabel="F1 on the two model-labelled dev sets",

@@ -21,8 +21,9 @@ from qner.files import write_atomically
 from qner.scoring import f_measure, tally
 
 _SMALL, _WHOLE = "spaCy sm", "spaCy sm, whole pipeline"
-TAGGERS = (*OURS, _SMALL, "spaCy trf", "BERT uncased", "BERT uncased, int8")
-SYSTEMS = (*OURS, _SMALL, _WHOLE, *TAGGERS[3:], EMPTY, EMPTY_THREADED)
+_TRANSFORMERS = "spaCy trf", "BERT uncased", "BERT uncased, partly int8", "BERT uncased, int8"
+TAGGERS = (*OURS, _SMALL, *_TRANSFORMERS)
+SYSTEMS = (*OURS, _SMALL, _WHOLE, *_TRANSFORMERS, EMPTY, EMPTY_THREADED)
 PARTS: dict[str, tuple[Callable[[Rig, str], Figures], tuple[str, ...]]] = {
     "process": (Rig.in_process, (*TAGGERS, _WHOLE)),
     "http": (Rig.one_worker, (*TAGGERS, EMPTY, EMPTY_THREADED)),
