@@ -34,7 +34,7 @@ _ASCII_SHAPES = bytes.maketrans(
     b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789",
     b"X" * 26 + b"x" * 26 + b"d" * 10,
 )
-_LONG_RUN = re.compile(rb"(...)(?<=xxx|XXX|ddd)(?:(?<=x)x+|(?<=X)X+|(?<=d)d+)")
+_LONG_RUN = re.compile(rb"x(?<=xxxx)x*|X(?<=XXXX)X*|d(?<=dddd)d*")
 
 
 class Described(NamedTuple):
@@ -52,7 +52,7 @@ def shape(word: str) -> bytes:
             "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else fold(c)
             for c in word
         )
-    return _LONG_RUN.sub(rb"\1", word.encode().translate(_ASCII_SHAPES))
+    return _LONG_RUN.sub(b"", word.encode().translate(_ASCII_SHAPES))
 
 
 def describe(words: Sequence[tuple[str, Casing]], lexicon: Lexicon) -> Described:

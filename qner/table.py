@@ -8,6 +8,7 @@ import numpy as np
 _ROW = np.uint64(2**20 - 1)
 _KEY = ~_ROW
 MAX_ROWS = int(_ROW)
+_FEW = 100
 
 
 class Table:
@@ -15,6 +16,7 @@ class Table:
 
     def __init__(self, entries: np.ndarray) -> None:
         self.entries = entries
+        self._bits = len(entries).bit_length() + 1
 
     @classmethod
     def build(cls, hashes: np.ndarray, rows: np.ndarray | None = None) -> "Table":
@@ -36,18 +38,32 @@ class Table:
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         keys = hashes & _KEY
-        rows = self.entries.take(self.entries.searchsorted(keys)) - keys
+        if keys.size < _FEW:
+            nearest = self.entries.take(self.entries.searchsorted(keys))
+        else:
+            # Most keys are settled by the first entry of their prefix, with no search.
+            nearest = self.entries.take(self._firsts.take(self._prefixes(keys)))
+            early = nearest < keys
+            nearest[early] = self.entries.take(self.entries.searchsorted(keys[early]))
+        rows = nearest - keys
         rows[rows > _ROW] = 0
         return rows.view(np.int64)
 
     def might_hold(self, hashes: np.ndarray) -> np.ndarray:
         """Rule out most absent hashes, for a fraction of the cost of `find`."""
-        prefixes, shift = self._prefixes
-        return prefixes.take((hashes >> shift).view(np.int64))
+        return self._held.take(self._prefixes(hashes))
+
+    def _prefixes(self, hashes: np.ndarray) -> np.ndarray:
+        return (hashes >> np.uint64(64 - self._bits)).view(np.int64)
 
     @cached_property
-    def _prefixes(self) -> tuple[np.ndarray, np.uint64]:
-        bits = len(self.entries).bit_length() + 2
-        prefixes, shift = np.zeros(2**bits, bool), np.uint64(64 - bits)
-        prefixes[(self.entries >> shift).view(np.int64)] = True
-        return prefixes, shift
+    def _held(self) -> np.ndarray:
+        held = np.zeros(2**self._bits, bool)
+        held[self._prefixes(self.entries)] = True
+        return held
+
+    @cached_property
+    def _firsts(self) -> np.ndarray:
+        """For each prefix, the place of the first entry that has it or a later one."""
+        runs = np.diff(self._prefixes(self.entries), prepend=-1)
+        return np.arange(len(self.entries), dtype=np.int32).repeat(runs)

@@ -67,7 +67,7 @@ class Tagger:
             for row, first, stop, label, probability in self.decoder.spans(sentences, scores):
                 text, entities = texts[batch[row]], found[batch[row]]
                 if not entities:
-                    offsets = word_offsets(text)
+                    offsets = word_offsets(text, sentences[row].words)
                 start, end = offsets[2 * first], offsets[2 * stop - 1]
                 score = self.calibration.score(probability)
                 entities.append(Entity(text[start:end], label, start, end, score))
@@ -91,8 +91,8 @@ class Tagger:
             yield batch, chosen, self.technique.scores(chosen)
 
     def warm(self) -> None:
-        """Open every part now, even those that most questions never reach."""
+        """Open every part and index now, even those that most questions never reach."""
         waiting = [self.technique]
         for technique in waiting:
-            technique.scores([text_to_sentence("Is it warm in Lisbon?")])
+            technique.scores([text_to_sentence("Is it warm in Lisbon, or in New York?")] * 12)
             waiting += getattr(technique, "parts", ())

@@ -4,20 +4,19 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import accumulate
 from typing import NamedTuple
 
 import regex
 
 _TOKEN = regex.compile(
-    r"""(
+    r"""
         (?: \p{L}\. ){2,}                       # U.S.
       | [\p{L}\p{N}] [\p{L}\p{N}\p{M}]*+        # A word. It runs on through an apostrophe,
         (?: (?: ['’] (?![sS]\b) | [\xad\u200c\u200d\u2060] )  # a soft hyphen or a joiner.
             \p{L} [\p{L}\p{N}\p{M}]*+ )*+
       | ['’`´] [sS] \b                          # 's
       | [^\s\p{Cc}\p{Cf}\p{M}] \p{M}*+          # Any other visible character.
-    )""",
+    """,
     regex.VERBOSE,
 )
 _UNSEEN = regex.compile(r"[\p{M}\p{Cf}\p{Cs}]")
@@ -44,9 +43,17 @@ def text_to_sentence(text: str) -> Sentence:
     return Sentence(_TOKEN.findall(text), casing(text))
 
 
-def word_offsets(text: str) -> Sequence[int]:
-    """The start and the end of every word, in turn: word `i` is `text[o[2*i] : o[2*i+1]]`."""
-    return list(accumulate(map(len, _TOKEN.split(text))))[:-1]
+def word_offsets(text: str, words: Sequence[str] = ()) -> list[int]:
+    """The start and the end of every word, in turn: word `i` is `text[o[2*i] : o[2*i+1]]`.
+
+    A caller that has the text's `words` already can give them, to save time.
+    """
+    offsets, end = [], 0
+    for word in words or _TOKEN.findall(text):
+        start = text.index(word, end)
+        end = start + len(word)
+        offsets += [start, end]
+    return offsets
 
 
 def casing(text: str) -> Casing:

@@ -11,7 +11,7 @@ from qner.lexicon import Lexicon
 from qner.tokens import Casing, Sentence
 
 EDGE_HASH = 0x2545F4914F6CDD1D
-CAPACITY = 40_000
+CAPACITY = 60_000
 # Longer words are rare, and would let a caller fill the memory with keys.
 _LONGEST_KEPT = 40
 
@@ -36,11 +36,13 @@ def batches(order: Iterable[int], lengths: Sequence[int], cells: int) -> Iterato
 class WordCache:
     """Remembers `encode` for a bounded number of words, and starts afresh when full."""
 
-    def __init__(self, lexicon: Lexicon, encode: Callable[[Described], np.ndarray]) -> None:
-        self._lexicon, self._encode = lexicon, encode
+    def __init__(
+        self, lexicon: Lexicon, encode: Callable[[Described], np.ndarray], capacity: int = CAPACITY
+    ) -> None:
+        self._lexicon, self._encode, self._capacity = lexicon, encode, capacity
         self._lock = threading.Lock()
         self._blank = np.zeros_like(encode(describe([("?", Casing.NONE)], lexicon))[0])
-        self._clear(CAPACITY)
+        self._clear(capacity)
 
     def look_up(self, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray]:
         """The hash and the vector of every word, a row a sentence. An edge's vector is zero."""
@@ -48,7 +50,7 @@ class WordCache:
         with self._lock:
             needed = len(sentences) * columns
             if self._used + needed > len(self._hashes):
-                self._clear(max(CAPACITY, needed + 1))
+                self._clear(max(self._capacity, needed + 1))
             slots: list[int] = []
             for words, casing in sentences:
                 slots.append(0)

@@ -27,12 +27,14 @@ def import_runtime() -> Any:
 class Network:
     """A word is the sum of its features' embeddings, its word vector and its lexicon matches."""
 
+    _CACHED_WORDS = 40_000
+
     def __init__(self, weights: Weights) -> None:
         self.transitions = legal_transitions()
         self._arrays, self._lexicon = weights.arrays, weights.lexicon
         self._table = Table(weights.arrays["table"])
         self._unit = np.float32(weights.params["unit"])
-        self._words = WordCache(weights.lexicon, self._embed)
+        self._words = WordCache(weights.lexicon, self._embed, self._CACHED_WORDS)
 
     def _run(self, hashes: np.ndarray, words: np.ndarray, **inputs: np.ndarray) -> np.ndarray:
         feed = {"words": words, "matches": self._lexicon.matches(hashes), **inputs}

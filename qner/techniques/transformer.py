@@ -13,6 +13,8 @@ from qner.words import width
 
 
 class Transformer(Network):
+    _CACHED_WORDS = 2000  # Beside the network, a word costs next to nothing.
+
     def scores(self, sentences: Sequence[Sentence]) -> np.ndarray:
         scores = np.zeros((len(sentences), width(sentences), len(TAGS)), np.float32)
         # One at a time: int8 scales follow the input, so batch mates would sway each other.

@@ -5,13 +5,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qner import words
 from qner.features import describe
 from qner.lexicon import FACETS, ROLES, Lexicon, hash_word
 from qner.table import Table
 from qner.tokens import Casing, text_to_sentence
 from qner.training.facets import facet_bit
 from qner.training.lexicon import Name, add_names
+from qner.words import WordCache
 
 HASHES = st.integers(0, 2**44 - 1).map(lambda key: key << 20)
 
@@ -21,6 +21,7 @@ def test_a_table_finds_what_it_holds_and_nothing_else(held, other):
     table, asked = Table.build(np.array(held, "u8")), np.array([*held, other], "u8")
     expected = [*range(1, len(held) + 1), held.index(other) + 1 if other in held else 0]
     assert table.find(asked).tolist() == expected
+    assert table.find(np.tile(asked, (100, 1))).tolist() == [expected] * 100
     assert table.might_hold(asked[:-1]).all()
 
 
@@ -38,9 +39,8 @@ def test_matches_tell_the_longest_name_from_those_inside_it():
     ]
 
 
-def test_the_word_cache_stays_bounded_and_right(monkeypatch):
-    monkeypatch.setattr(words, "CAPACITY", 50)
-    cache = words.WordCache(Lexicon.empty(), lambda described: described.hashes)
+def test_the_word_cache_stays_bounded_and_right():
+    cache = WordCache(Lexicon.empty(), lambda described: described.hashes, capacity=50)
     for i in range(200):
         _, vectors = cache.look_up([text_to_sentence(f"who is w{i}")])
         assert vectors[0].tolist() == [0, *map(hash_word, ["who", "is", f"w{i}"]), 0]
