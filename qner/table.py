@@ -8,7 +8,7 @@ import numpy as np
 _ROW = np.uint64(2**20 - 1)
 _KEY = ~_ROW
 MAX_ROWS = int(_ROW)
-_FEW = 100
+_FEW = 64
 
 
 class Table:
@@ -38,20 +38,23 @@ class Table:
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         keys = hashes & _KEY
-        if keys.size < _FEW:
-            nearest = self.entries.take(self.entries.searchsorted(keys))
-        else:
-            # Most keys are settled by the first entry of their prefix, with no search.
-            nearest = self.entries.take(self._firsts.take(self._prefixes(keys)))
-            early = nearest < keys
-            nearest[early] = self.entries.take(self.entries.searchsorted(keys[early]))
-        rows = nearest - keys
+        places = self.entries.searchsorted(keys) if keys.size < _FEW else self._probe(keys.ravel())
+        rows = self.entries.take(places.reshape(keys.shape)) - keys
         rows[rows > _ROW] = 0
         return rows.view(np.int64)
 
     def might_hold(self, hashes: np.ndarray) -> np.ndarray:
         """Rule out most absent hashes, for a fraction of the cost of `find`."""
         return self._held.take(self._prefixes(hashes))
+
+    def _probe(self, keys: np.ndarray) -> np.ndarray:
+        """As `searchsorted`, with more calls but far fewer misses in the processor's cache."""
+        places = self._firsts.take(self._prefixes(keys))
+        early = np.flatnonzero(self.entries.take(places) < keys)
+        while len(early):
+            places[early] += 1
+            early = early[self.entries.take(places[early]) < keys[early]]
+        return places
 
     def _prefixes(self, hashes: np.ndarray) -> np.ndarray:
         return (hashes >> np.uint64(64 - self._bits)).view(np.int64)

@@ -74,7 +74,7 @@ class Tagger:
         return found
 
     def confidence(self, texts: Sequence[str]) -> list[float]:
-        """For each text, the probability of the best tag at the word where the model is least sure."""
+        """For each text, the probability of the best tag at its least certain word."""
         least = np.ones(len(texts))
         for batch, sentences, scores in self.scored(list(map(text_to_sentence, texts))):
             best = self.decoder.marginals(sentences, scores).max(axis=2)
@@ -94,5 +94,5 @@ class Tagger:
         """Open every part and index now, even those that most questions never reach."""
         waiting = [self.technique]
         for technique in waiting:
-            technique.scores([text_to_sentence("Is it warm in Lisbon, or in New York?")] * 12)
+            technique.scores([text_to_sentence("Is it warm in Lisbon, or in New York?")] * 16)
             waiting += getattr(technique, "parts", ())
