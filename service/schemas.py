@@ -111,6 +111,10 @@ class Request(Schema):
         except ValidationError as error:
             raise messages_to_problem(error.messages) from None
 
+    def handle_error(self, error: ValidationError, *args: Any, **kwargs: Any) -> None:
+        """`load` would raise an error that its own frame holds: a cycle that keeps the body."""
+        raise ValidationError(error.messages)
+
     def _read_field(self, name: str, value: Any) -> Any:
         try:
             return self.fields[name].deserialize(value)

@@ -1,5 +1,7 @@
+import gc
 import io
 import json
+import tracemalloc
 
 import pytest
 
@@ -7,6 +9,7 @@ from qner.service.problems import STATUSES
 from qner.tagger import Tagger
 
 NAME = {"text": "zorbex", "label": "ORG"}
+LARGE = "x" * 500_000
 
 
 def check(reply, code, *causes):
@@ -123,6 +126,33 @@ def test_the_detail_stays_short_however_much_is_wrong(client):
     reply = client.post("/tag", json={f"{i}{'x' * 500}": 1 for i in range(1000)})
     assert reply.status_code == 422
     assert len(reply.data) < 1500
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("/tag", {"txt": LARGE}),
+        ("/tag", {"text": LARGE}),
+        ("/tag", {"text": "hi", "model": LARGE}),
+        ("/tag", {"text": "hi", "names": [{"text": LARGE}]}),
+        ("/tag/batch", {"texts": [LARGE]}),
+        ("/evaluate", {"examples": [{"text": LARGE}]}),
+        ("/evaluate", [{"text": LARGE}]),
+    ],
+    ids=["unknown", "long", "model", "name", "item", "example", "file"],
+)
+def test_a_refused_body_is_freed_at_once(client, route, body):
+    """Large strings do not wake the collector, so a cycle that held them would pile them up."""
+    data = json.dumps(body).encode()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(5):
+            assert '"status":4' in client.post(route, data=data).text
+        assert tracemalloc.get_traced_memory()[0] < 3 * len(LARGE)
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_a_model_is_never_a_path(client, shared_store):
