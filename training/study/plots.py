@@ -11,8 +11,6 @@ from qner.scoring import SUITABLE
 from qner.training.study.tables import Row
 
 _MARKERS = "os^Dv"
-# Text stays text, and the same results give the same bytes.
-_SVG = {"svg.fonttype": "none", "svg.hashsalt": "qner"}
 
 
 def plot_curves(grid: Sequence[Row], panels: Sequence[Sequence[str]]) -> bytes:
@@ -27,7 +25,8 @@ def plot_curves(grid: Sequence[Row], panels: Sequence[Sequence[str]]) -> bytes:
     figure.legend(
         *axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
     )
-    with matplotlib.rc_context(_SVG):
+    # Text stays text, and the same results give the same bytes.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "qner"}):
         figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
     return svg.getvalue()
 

@@ -1,6 +1,7 @@
 """Run a study's trials on joblib, and keep each result as soon as it comes."""
 
 import hashlib
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -97,7 +98,9 @@ def dask_cluster(address: str) -> Iterator[None]:
         raise QnerError(
             f"No Dask scheduler answers at {address!r} ({error}). Give it as tcp://HOST:PORT."
         ) from None
-    with client, joblib.parallel_config(backend="dask"):
+    with client, joblib.parallel_config(backend="dask"), warnings.catch_warnings():
+        # Each trial carries its data and lexicon on purpose, so that workers need no files.
+        warnings.filterwarnings("ignore", "Sending large graph")
         yield
 
 
