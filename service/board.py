@@ -23,7 +23,7 @@ class Board:
 
     def sit(self, seat: int) -> None:
         self.seat = seat
-        #: This process's counters. A memoryview is five times quicker to add to than an array.
+        #: This process's counters. A memoryview is quicker to add to than an array.
         self.cells: Any = self._counts[seat].data
 
     def totals(self) -> list[float]:

@@ -1,6 +1,5 @@
 """The models and the names file that one process serves, kept in step with the disk."""
 
-import gc
 import threading
 import time
 import weakref
@@ -9,6 +8,7 @@ from functools import partial
 
 from qner.artifacts import Artifact
 from qner.errors import ArtifactError, UnknownModelError
+from qner.service import memory
 from qner.service.concurrency import Gatherer, Lane
 from qner.service.logs import log
 from qner.service.metrics import Metrics
@@ -50,7 +50,7 @@ class Deployment:
         self._lock = threading.Lock()
         self._damaged: dict[str, tuple[float, str]] = {}
         self._faults: dict[tuple[str, str], str] = {}
-        self._released: list[str] = []
+        self._sweeps = 0
         self._names = NamesFile(settings.names) if settings.names else None
         self._models: dict[str, Model] = {}
         self._models = {settings.model: self._load(settings.model)}
@@ -147,17 +147,20 @@ class Deployment:
             log.exception("Model %s failed as it was opened.", artifact)
             fault = f"Model {artifact} cannot be opened. Use another version."
         else:
-            weakref.finalize(model, self._released.append, str(model))
+            weakref.finalize(model.tagger, self._owe_sweeps)
             return model
         until = time.monotonic() + _RETRY_POLLS * self._settings.reload_seconds
         self._damaged[str(artifact)] = until, fault
         raise ArtifactError(fault)
 
+    def _owe_sweeps(self) -> None:
+        self._sweeps = 2  # The first may come while another thread is still letting go.
+
     def _settle(self) -> None:
         self.announce()
-        if self._released:
-            self._released.clear()
-            gc.collect()  # A tagger's parts refer to each other, so nothing else would free them.
+        if self._sweeps:
+            self._sweeps -= 1
+            memory.release()
 
     def _attempt(self, kind: str, what: str, renew: Callable[[], str | None]) -> None:
         try:

@@ -16,7 +16,7 @@ from qner.entities import Entity
 from qner.errors import DataError
 from qner.evaluation import evaluate
 from qner.formats import Reading, TooManyExamplesError, parse_examples, rows_to_examples
-from qner.service import bodies, schemas
+from qner.service import bodies, memory, schemas
 from qner.service.concurrency import Lane
 from qner.service.deployment import Deployment, Model
 from qner.service.problems import Problem
@@ -24,6 +24,7 @@ from qner.service.settings import Settings
 from qner.tagger import Tagger
 
 _SLICE = 1000
+_LARGE_BYTES = 1024**2
 _UPLOAD = "Upload one file, as in curl -F file=@golden.jsonl, and put options in the query string."
 
 
@@ -37,7 +38,15 @@ class Evaluating:
         environ = request.environ
         self._lane.check()
         body = bodies.read_body(environ, self._settings.max_golden_bytes)
-        return self._lane.run(lambda: self._evaluate(environ, body))
+
+        def job() -> Response:
+            try:
+                return self._evaluate(environ, body)
+            finally:
+                if len(body) > _LARGE_BYTES:
+                    memory.release()
+
+        return self._lane.run(job)
 
     def _evaluate(self, environ: WSGIEnvironment, body: bytes) -> Response:
         header = environ.get("CONTENT_TYPE", "")

@@ -54,7 +54,7 @@ def configure() -> None:
 
 
 class AccessLog:
-    """A line for each request. It skips `logging`, which would cost more than the tagging."""
+    """A line for each request. It skips `logging`, whose records are slow to make."""
 
     def __init__(self) -> None:
         self._lines = bytearray()

@@ -13,7 +13,7 @@ _ID = re.compile(r"[A-Za-z0-9._:/+=@-]{1,128}")
 
 
 class Observer:
-    """WSGI middleware. Flask's hooks would do the same at several times the cost."""
+    """WSGI middleware. Flask's hooks would do the same, more slowly."""
 
     def __init__(self, app: WSGIApplication, metrics: Metrics, *, access_log: bool) -> None:
         self._app, self._metrics = app, metrics

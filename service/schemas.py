@@ -104,7 +104,7 @@ class Request(Schema):
         if query and isinstance(data, dict):
             data = self._add_query(data, query)
         try:
-            # `load` visits every field, at five times the cost of asking just those that came.
+            # `load` visits every field, which costs more than asking just those that came.
             if isinstance(data, dict) and self._required <= data.keys() <= self.fields.keys():
                 return {name: self._read_field(name, value) for name, value in data.items()}
             return self.load(data)

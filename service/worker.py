@@ -41,7 +41,7 @@ class Worker(GeventWorker):
         gevent.get_hub().print_exception = lambda _, *error: self.log.error(
             "The event loop caught an error.", exc_info=error
         )
-        # Gunicorn reads sixteen settings a request, each through a slow `__getattr__`.
+        # Gunicorn reads a dozen settings a request, each through a slow `__getattr__`.
         self.cfg.__dict__.update({name: entry.get() for name, entry in self.cfg.settings.items()})
         #: When each connection began to wait for a request, or to read one.
         self._idle: dict[Any, float] = {}

@@ -8,6 +8,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 from serving import add_version, damage, eventually, serve
@@ -149,6 +150,15 @@ def test_no_worker_outlives_the_master(shared_store, stop):
         server.process.send_signal(stop)
         eventually(lambda: "Worker exiting" in server.log)
         assert all(json.loads(line)["level"] == "info" for line in server.log.splitlines())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and /dev/shm")
+def test_the_heartbeat_needs_no_writable_disk(live):
+    files = []
+    for descriptor in Path(f"/proc/{live.workers[0]}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            files.append(descriptor.readlink())
+    assert [file.parent for file in files if "gunicorn" in file.name] == [Path("/dev/shm")]
 
 
 def test_a_taken_port_is_named(live, shared_store):
