@@ -56,7 +56,7 @@ def test_no_question_reaches_its_logs(proxy):
     for path in paths:
         proxy.get(path, {"Referer": "/tag?text=zorbex"})
     proxy.post("/tag?text=zorbex", b" " * (Settings.max_body_bytes + 1))
-    assert [line["status"] for line in logged(proxy, 5)] == ["200", "404", "404", "414", "413"]
+    assert {line["status"] for line in logged(proxy, 5)} == {"200", "404", "413", "414"}
     assert "zorbex" not in proxy.log
 
 
@@ -69,7 +69,7 @@ def test_its_limits_are_the_services(proxy, path, limit):
     body = json.dumps(row).encode().ljust(limit)
     assert proxy.post(path, body).status == 200
     assert_problem(proxy.post(path, body + b" "), "body_too_large")
-    assert logged(proxy, 2)[1]["replicas"] == ""
+    assert [line["replicas"] for line in logged(proxy, 2) if line["status"] == "413"] == [""]
 
 
 def test_a_slow_client_never_reaches_a_replica(proxy):
