@@ -74,12 +74,12 @@ class Recipe:
         """The teacher, trained further on hard questions. It gives the second opinion."""
 
         def train() -> Learner:
-            expert, known = (
-                self.teacher(),
-                Random(self._seed).sample(self._labelled, len(self._labelled)),
+            expert, corpus = self.teacher(), self.corpus
+            everyday = examples_to_lessons(taught([*corpus.written, *corpus.prose]))
+            real = examples_to_lessons(taught(corpus.real))
+            epochs = self._varied(
+                [self._hard + everyday + real[i::6] for i in (0, 3)], strength=0.7
             )
-            halves = [self._hard + known[i::4] for i in range(2)]
-            epochs = self._varied(halves, strength=0.7)
             expert.fit(epochs, rate=7e-4, pretrained_rate=1e-4, cells=1000, seed=self._seed)
             return expert
 

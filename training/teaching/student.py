@@ -13,12 +13,11 @@ from qner.tokens import Sentence
 class Student(nn.Module):
     def __init__(self, word_width: int, *, hidden: int, layers: int, dropout: float) -> None:
         super().__init__()
+        width = hidden + hidden // 2
         self.evidence = nn.Sequential(
-            nn.Linear(word_width + MATCH_WIDTH, hidden + hidden // 2),
-            nn.ReLU(),
-            nn.Dropout(dropout),
+            nn.Linear(word_width + MATCH_WIDTH, width), nn.LayerNorm(width), nn.Dropout(dropout)
         )
-        self.lstm = nn.LSTM(hidden + hidden // 2, hidden, layers, bidirectional=True)
+        self.lstm = nn.LSTM(width, hidden, layers, bidirectional=True)
         self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * hidden, len(TAGS)))
 
     def length(self, sentence: Sentence) -> int:
