@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import orjson
 
-from qner import models
+import qner.models
 from qner.errors import ArtifactError
 from qner.files import atomic
 from qner.lexicon import Lexicon
@@ -21,9 +22,11 @@ from qner.techniques import Weights
 FORMAT = 1
 MANIFEST = "manifest.json"
 CARD = "card.md"
-SHIPPED = Path(models.__file__).parent
+SHIPPED = Path(qner.models.__file__).parent
 # Lexicons are large, so the models of a store share them, each in a folder named by its digest.
 LEXICONS = "_lexicons"
+# They share them in memory too, and so do workers with the master that they were forked from.
+_lexicons: WeakValueDictionary[str, Lexicon] = WeakValueDictionary()
 
 
 class Artifact:
@@ -56,11 +59,13 @@ class Artifact:
         return self._checked(self.folder / CARD, self.manifest["files"][CARD]).read_text("utf-8")
 
     def load(self) -> Tagger:
-        """Verify every file, and map the arrays into memory, where processes share them."""
+        """Verify every file and read it. Once it is warm, the tagger needs its files no more."""
         manifest = self.manifest
         arrays = self._read(self.folder, manifest["files"])
         lexicons = {
-            digest: Lexicon(self._read(self._lexicon_folder(digest), files))
+            digest: _lexicons.setdefault(
+                digest, Lexicon(self._read(self._lexicon_folder(digest), files))
+            )
             for digest, files in manifest["lexicons"].items()
         }
 
@@ -85,8 +90,8 @@ class Artifact:
         for name, checksum in checksums.items():
             path = self._checked(folder / name, checksum)
             if path.suffix == ".npy":
-                arrays[path.stem] = np.asarray(np.load(path, mmap_mode="r"))
-            elif name != CARD:
+                arrays[path.stem] = np.load(path)
+            elif name != CARD:  # A network is read only when it is first needed.
                 arrays[name] = np.asarray(np.memmap(path, np.uint8, mode="r"))
         return arrays
 

@@ -37,7 +37,8 @@ class Example(NamedTuple):
 
 def template(text: str, entities: Sequence[Entity]) -> str:
     """Replace each entity by its label."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for entity in entities:
         parts += text[done : entity.start], entity.label
         done = entity.end

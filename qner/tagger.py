@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from qner.words import batches
 
 # Enough to share out numpy's fixed costs, and few enough to stay in the processor's cache.
 _CELLS = 2048
+# Only this many texts are held as words at once, which bounds memory and the collector's pauses.
+_TEXTS = 1000
 _MARGIN = 1e-9
 
 
@@ -61,7 +64,12 @@ class Tagger:
         """What `tag` gives for each text, many times faster."""
         if isinstance(texts, str):
             raise TypeError("tag_batch takes several texts. For one, use tag.")
-        texts = list(texts)
+        remaining, found = iter(texts), []
+        while some := list(islice(remaining, _TEXTS)):
+            found += self._tag(some)
+        return found
+
+    def _tag(self, texts: list[str]) -> list[list[Entity]]:
         found: list[list[Entity]] = [[] for _ in texts]
         for batch, sentences, scores in self.scored(list(map(text_to_sentence, texts))):
             for row, first, stop, label, probability in self.decoder.spans(sentences, scores):

@@ -36,6 +36,8 @@ def batches(order: Iterable[int], lengths: Sequence[int], cells: int) -> Iterato
 class WordCache:
     """Remembers `encode` for a bounded number of words, and starts afresh when full."""
 
+    _used: int
+
     def __init__(
         self, lexicon: Lexicon, encode: Callable[[Described], np.ndarray], capacity: int = CAPACITY
     ) -> None:
@@ -81,4 +83,5 @@ class WordCache:
         self._slots: list[dict[str, int]] = [{} for _ in Casing]
         self._hashes = np.empty(capacity, np.uint64)
         self._vectors = np.empty((capacity, *self._blank.shape), self._blank.dtype)
-        self._hashes[0], self._vectors[0], self._used = EDGE_HASH, self._blank, 1
+        self._hashes[0], self._vectors[0] = EDGE_HASH, self._blank
+        self._used = 1

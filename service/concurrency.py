@@ -77,33 +77,41 @@ class Gatherer:
             waiter.switch(entities)
 
 
+class Places:
+    """Lets a number of jobs in at once, and refuses the rest."""
+
+    def __init__(self, jobs: str, places: int) -> None:
+        self._jobs, self._free = jobs, threading.Semaphore(places)
+
+    def __enter__(self) -> None:
+        if not self._free.acquire(blocking=False):
+            raise Problem("busy", f"Too many {self._jobs} are in progress. Try again shortly.")
+
+    def __exit__(self, *error: object) -> None:
+        self._free.release()
+
+    def check(self) -> None:
+        """Refuse now if all are taken, before a large body is read for nothing."""
+        with self:
+            pass
+
+
 class Lane:
     """One thread for one kind of slow job, so that no kind queues behind another."""
 
     def __init__(self, jobs: str, places: int) -> None:
-        self._jobs = jobs
-        self._places = threading.Semaphore(places)
+        self.places = Places(jobs, places)
         self._thread = ThreadPoolExecutor(1, jobs)
 
-    def check(self) -> None:
-        """Refuse now what `run` would refuse, before a large body is read for nothing."""
-        self._enter()
-        self._places.release()
-
-    def _enter(self) -> None:
-        if not self._places.acquire(blocking=False):
-            raise Problem("busy", f"Too many {self._jobs} are in progress. Try again shortly.")
-
     def run(self, job: Callable[[], T]) -> T:
-        self._enter()
         try:
-            future = self._thread.submit(copy_context().run, job)
-            if on_loop():
-                loop, done = get_hub().loop, Event()
-                future.add_done_callback(lambda _: loop.run_callback_threadsafe(done.set))
-                done.wait()
-            return future.result()
+            with self.places:
+                future = self._thread.submit(copy_context().run, job)
+                if on_loop():
+                    loop, done = get_hub().loop, Event()
+                    future.add_done_callback(lambda _: loop.run_callback_threadsafe(done.set))
+                    done.wait()
+                return future.result()
         finally:
-            self._places.release()
             # An error's traceback holds this frame, and a cycle would keep the job's memory.
             future = job = None  # type: ignore[assignment]

@@ -1,9 +1,7 @@
 """/evaluate."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
-from typing import Any, cast
+from typing import Any
 from wsgiref.types import WSGIEnvironment
 
 import orjson
@@ -12,18 +10,17 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.http import parse_options_header
 from werkzeug.sansio import multipart
 
-from qner.entities import Entity
 from qner.errors import DataError
 from qner.evaluation import evaluate
 from qner.formats import Reading, TooManyExamplesError, parse_examples, rows_to_examples
 from qner.service import bodies, memory, schemas
-from qner.service.concurrency import Lane
-from qner.service.deployment import Deployment, Model
+from qner.service.concurrency import Lane, Places
+from qner.service.deployment import Deployment
 from qner.service.problems import Problem
 from qner.service.settings import Settings
-from qner.tagger import Tagger
 
-_SLICE = 1000
+# More may arrive than are taken, so that a slow upload does not keep the others out.
+_UPLOADS_A_PLACE = 8
 _LARGE_BYTES = 1024**2
 _UPLOAD = "Upload one file, as in curl -F file=@golden.jsonl, and put options in the query string."
 
@@ -33,11 +30,13 @@ class Evaluating:
         self._settings, self._deployment = settings, deployment
         self._schema = schemas.evaluation_schema(settings)
         self._lane = Lane("evaluations", settings.max_evaluations)
+        self._uploads = Places("uploads", _UPLOADS_A_PLACE * settings.max_evaluations)
 
     def evaluate(self) -> Response:
         environ = request.environ
-        self._lane.check()
-        body = bodies.read_body(environ, self._settings.max_golden_bytes)
+        self._lane.places.check()
+        with self._uploads:
+            body = bodies.read_body(environ, self._settings.max_golden_bytes)
 
         def job() -> Response:
             try:
@@ -72,7 +71,7 @@ class Evaluating:
             raise Problem("invalid_golden_set", str(error)) from None
         self._check_lengths(reading, source)
         options = {name: asked[name] for name in ("alpha", "max_errors") if name in asked}
-        return bodies.JsonReply(evaluate(cast(Tagger, _InSlices(model)), reading, **options))
+        return bodies.JsonReply(evaluate(model.tagger, reading, **options))
 
     def _check_lengths(self, reading: Reading, source: str) -> None:
         limit = self._settings.max_characters
@@ -80,19 +79,6 @@ class Evaluating:
             if len(text) > limit:
                 detail = f"{source}, {place}: Has {len(text):,} characters. Send at most {limit:,}."
                 raise Problem("question_too_long", detail)
-
-
-class _InSlices:
-    """Holds few words at once. The collector would stop the loop for 0.1 s to visit them all."""
-
-    def __init__(self, model: Model) -> None:
-        self.name, self.version, self._tagger = model.name, model.version, model.tagger
-
-    def tag_batch(self, texts: Iterable[str]) -> list[list[Entity]]:
-        remaining, found = iter(texts), []
-        while some := list(islice(remaining, _SLICE)):
-            found += self._tagger.tag_batch(some)
-        return found
 
 
 def _wrapper(body: bytes, charset: str | None) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def adapt(base: Tagger, examples: Sequence[Example], settings: Settings) -> Weig
     scores, beliefs = _opinions(base, sentences)
     lessons[len(own) :] = map(Lesson, sentences[len(own) :], beliefs[len(own) :])
 
-    blank = blank_crf(sentences[: len(own)], settings.lexicon, reach=2, words=_FEATURES, pairs=_FEATURES)
+    blank = blank_crf(
+        sentences[: len(own)], settings.lexicon, reach=2, words=_FEATURES, pairs=_FEATURES
+    )
     refiner = Refiner(blank, base.technique.transitions, dropout=DROPOUT, seed=settings.seed)
     with progress_bar("Adapting", EPOCHS, shown=settings.progress) as advance:
         for epoch in range(EPOCHS):
@@ -56,5 +58,5 @@ def _opinions(
     scored = list(base.scored(sentences))
     return (
         unpad(((batch, s - s.max(axis=2, keepdims=True)) for batch, _, s in scored), sentences),
-        unpad(((batch, base.decoder.marginals(*rest)) for batch, *rest in scored), sentences),
+        unpad(((batch, base.decoder.marginals(some, s)) for batch, some, s in scored), sentences),
     )

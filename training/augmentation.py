@@ -91,7 +91,7 @@ class Augmenter:
         if long := [i for i, word in enumerate(words) if len(word) > 3 and word.isalpha()]:
             i = self._random.choice(long)
             at = self._random.randrange(1, len(words[i]) - 1)
-            head, (a, b), tail = words[i][:at], words[i][at : at + 2], words[i][at + 2 :]
+            head, a, b, tail = words[i][:at], words[i][at], words[i][at + 1], words[i][at + 2 :]
             other = self._random.choice("aeiou" if a in "aeiou" else ascii_lowercase)
             words[i] = head + self._random.choice([b, b + a, a + a + b, other + b]) + tail
         return Lesson.of(words, lesson.targets)

@@ -41,6 +41,16 @@ def test_any_damaged_file_is_refused_by_name(store, damage):
         path.write_bytes(whole)
 
 
+def test_a_warm_model_outlives_files_that_are_overwritten(store):
+    artifact = store.add("copy", qner.load(models=store.root), facts={}, card="")
+    tagger = artifact.load()
+    tagger.warm()
+    before = tagger.tag("did zorbex or ash sign with quill?")
+    for path in store.root.rglob("*.*"):
+        path.write_bytes(b"")
+    assert tagger.tag("did zorbex or ash sign with quill?") == before
+
+
 def test_a_later_format_is_refused(store, tiny, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(artifacts, "FORMAT", 99)
@@ -63,6 +73,8 @@ def test_models_share_one_lexicon_which_is_verified(store, examples):
     add(store, "one", tagger), add(store, "two", tagger)
     (folder,) = (store.root / "_lexicons").iterdir()
     assert store.resolve("two").load().tag(QUESTION) == tagger.tag(QUESTION)
+    one, two = (store.resolve(name).load() for name in ("one", "two"))
+    assert one.weights.lexicon is two.weights.lexicon
     shutil.rmtree(folder)
     with pytest.raises(ArtifactError, match="_lexicons"):
         store.resolve("one").load()

@@ -130,3 +130,14 @@ def test_evaluations_are_bounded_and_tagging_goes_on_beside_them(live):
     assert (replies[0].json["examples"], replies[-1].json["code"]) == (10_000, "busy")
     assert replies[-1].headers["Retry-After"]
     assert live.post("/evaluate", golden[:59]).status == 200
+
+
+def test_uploads_in_progress_are_bounded():
+    with serve("--model", "fast", "--max-evaluations", 1) as server, ExitStack() as stack:
+        golden = b"Where is <LOC>Paris</LOC>?"
+        for _ in range(8):
+            assert server.post("/evaluate", golden).status == 200
+            stack.enter_context(server.connect()).sendall(HALF_A_BODY.replace(b"tag", b"evaluate"))
+        eventually(lambda: server.post("/evaluate", golden).status == 429)
+        stack.close()
+        eventually(lambda: server.post("/evaluate", golden).status == 200)

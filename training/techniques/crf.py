@@ -101,7 +101,9 @@ def copy_weights(model: CRF, blank: Weights) -> Weights:
             cells[int(attribute), tag] = round(weight / UNIT)
     # crfsuite knows nothing of a tag that it never saw, which must not win by its zero weights.
     transitions[:, [tag for tag, name in enumerate(TAGS) if name not in model.classes_]] = -20
-    return keep_rows(replace(blank, arrays=arrays), arrays["windows"].any(axis=(1, 2)))
+    return keep_rows(
+        replace(blank, arrays=arrays), np.count_nonzero(arrays["windows"], axis=(1, 2)) > 0
+    )
 
 
 def _reporting_trainer(advance: Callable[[], None]) -> type:
