@@ -12,16 +12,14 @@ from sklearn_crfsuite.trainer import LinePerIterationTrainer
 
 from qner.entities import Example
 from qner.features import FEATURES
-from qner.lexicon import Lexicon
 from qner.tags import EDGE, TAGS
 from qner.techniques import Weights
 from qner.techniques.crf import UNIT
 from qner.tokens import Sentence
-from qner.training.augmentation import with_variants
-from qner.training.lessons import Lesson, examples_to_lessons
 from qner.training.progress import progress_bar
 from qner.training.techniques import Settings
 from qner.training.techniques.evidence import EvidenceReader, blank_crf, keep_rows
+from qner.training.techniques.preparation import prepare
 
 PARAMS = {"c1": 0.05, "c2": 0.3, "max_iterations": 45}
 _COLUMNS = (*FEATURES, "pair")
@@ -34,15 +32,9 @@ _SEEN: dict[str, dict[int, Sequence[str]]] = {
 
 
 def train(examples: Sequence[Example], settings: Settings) -> Weights:
-    lessons = examples_to_lessons(examples)
-    if settings.features == "paper":
-        return train_on_lessons(lessons, replace(settings, lexicon=Lexicon.empty()))
-    return train_on_lessons(with_variants(lessons, seed=settings.seed), settings)
-
-
-def train_on_lessons(lessons: Sequence[Lesson], settings: Settings) -> Weights:
+    lessons, lexicon = prepare(examples, settings)
     seen, sentences = _SEEN[settings.features], [lesson.sentence for lesson in lessons]
-    crf = blank_crf(sentences, settings.lexicon, reach=max(seen), words=600_000, pairs=300_000)
+    crf = blank_crf(sentences, lexicon, reach=max(seen), words=600_000, pairs=300_000)
     steps = int(PARAMS["max_iterations"])
     with (
         tempfile.TemporaryDirectory() as folder,
