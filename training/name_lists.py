@@ -11,8 +11,8 @@ import numpy as np
 
 from qner.errors import DataError
 from qner.files import atomic
-from qner.formats.names import _EXCEL_HINT, _NEVER, _header, _rows, _separator
 from qner.formats.rows import our_label
+from qner.formats.sheets import NEVER, text_to_sheet
 from qner.formats.text import Fault, blocks, lines, naming, opened, quote
 from qner.lexicon import Lexicon
 from qner.training.facets import facet_bit
@@ -76,14 +76,10 @@ def _table(text: Iterator[tuple[int, str]]) -> Iterator[Row]:
 
 
 def _spreadsheet(text: str) -> Iterator[Row]:
-    text = _EXCEL_HINT.sub("", text)
-    rows = list(_rows(text, _separator(text)))
-    first, name, kind = _header(rows)
-    heads = [cell.lower() for cell in rows[first - 1][1]] if first else []
+    heads, name, kind, rows = text_to_sheet(text)
     columns = [name, kind, *(heads.index(h) if h in heads else None for h in _COLUMNS[2:])]
-    for number, cells in rows[first:]:
-        if not (cells[0].startswith("#") and len(cells) == 1):
-            yield number, ["" if i is None or i >= len(cells) else cells[i] for i in columns]
+    for number, cells in rows:
+        yield number, ["" if i is None or i >= len(cells) else cells[i] for i in columns]
 
 
 def _name(number: int, text: str, spelling: str = "", source: str = "", fame: str = "") -> Name:
@@ -91,7 +87,7 @@ def _name(number: int, text: str, spelling: str = "", source: str = "", fame: st
     kind = spelling.strip().lower()
     if label := our_label(kind):
         kind = _KINDS[label]
-    elif kind and kind in _NEVER:
+    elif kind and kind in NEVER:
         kind = "topic:other"
     if not text.strip():
         raise Fault(number, "The name is blank. Give at least one word.")
