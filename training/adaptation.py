@@ -20,7 +20,7 @@ from qner.training.techniques.refinement import Refiner
 # The base model's own answers to this many general questions are taught too, so that it keeps them.
 REHEARSED = 5000
 EPOCHS = 12
-RATE = 0.05
+RATE = 0.07
 DROPOUT = 0.3
 _FEATURES = 100_000
 

@@ -18,8 +18,10 @@ from qner.techniques import Weights
 from qner.tokens import text_to_sentence
 from qner.training.augmentation import Augmenter
 from qner.training.calibration import calibrate
+from qner.training.golden import drop_golden
 from qner.training.lessons import Lesson, examples_to_lessons, shuffled_batches
 from qner.training.progress import progress_bar
+from qner.training.questions import written_questions
 from qner.training.teaching.corpus import Corpus, held_back, taught
 from qner.training.teaching.export import export
 from qner.training.teaching.inputs import Embedder, feature_table
@@ -33,6 +35,7 @@ PRETRAINED = "sentence-transformers/all-MiniLM-L12-v2"
 # Chosen on the held-back questions.
 CASCADE = {"sure": 0.9, "share": 0.6}
 _DROPOUT = 0.2
+_RARE_RULES = "acronyms"
 # The transformer reads the spelling of a word for itself.
 _BEYOND_SPELLING = FEATURES[FEATURES.index("shape") :]
 
@@ -42,7 +45,10 @@ class Recipe:
         self.corpus, self.lexicon, self._work, self._seed = corpus, lexicon, work, seed
 
     def default(self) -> Tagger:
-        parts = export(self.student()), export(self.expert())
+        parts = (
+            export(self._revised("revised-student", self._bilstm, self.student, rate=4e-4)),
+            export(self._revised("revised-expert", self._transformer, self.expert, rate=2e-5)),
+        )
         return self._calibrated(Weights("cascade", CASCADE, {}, self.lexicon, parts))
 
     def fast(self) -> Tagger:
@@ -121,6 +127,22 @@ class Recipe:
     @property
     def _everything(self) -> list[Lesson]:
         return [*self._labelled, *self._hard, *self.pool]
+
+    def _revised(
+        self, name: str, make: Callable[[Table], Learner], get: Callable[[], Learner], rate: float
+    ) -> Learner:
+        """A gentle last pass, which stresses everyday questions and rules that are seldom shown."""
+
+        def train() -> Learner:
+            rules = examples_to_lessons(taught(drop_golden(written_questions(_RARE_RULES))))
+            others = Random(self._seed).sample([*self._labelled, *self._hard], 8000)
+            everyday = examples_to_lessons(taught(self.corpus.written))
+            epochs = self._varied([rules * 3 + everyday + others], strength=0.7)
+            learner = get()
+            learner.fit(epochs, rate=rate, pretrained_rate=rate, cells=1000, seed=self._seed)
+            return learner
+
+        return self._stage(name, make, train)
 
     def _distillation(self, epochs: int, *, strength: float) -> list[list[Lesson]]:
         """Each epoch has all the labelled questions, and another third of the pool."""
