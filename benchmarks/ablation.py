@@ -25,7 +25,7 @@ def variants(default: Tagger, fast: Tagger) -> Iterator[tuple[str, Tagger]]:
     yield "The BiLSTM", student
     yield "The BiLSTM and the CRF", combine([student, fast], [])
     yield "The transformer", transformer
-    for sure in 0.6, 0.8, 0.9, 0.98:
+    for sure in 0.6, 0.75, 0.85, 0.95:
         params = {**default.weights.params, "sure": sure}
         shipped = " (`default`)" * (params == default.weights.params)
         name = f"The BiLSTM, and the transformer below {sure}{shipped}"

@@ -56,12 +56,13 @@ def rates_table(results: Results) -> str:
 def goals(results: Results, model: str) -> Iterator[tuple[str, str]]:
     """Each derived figure, beside its goal if it has one."""
     # What was not measured is NaN, and so is all that is worked out from it.
-    own, empty, small, slow = (
+    own, empty, threaded, small, slow = (
         defaultdict(lambda: float("nan"), results.get(system, {}))
-        for system in (model, EMPTY, _SMALL, "BERT uncased")
+        for system in (model, EMPTY, EMPTY_THREADED, _SMALL, "BERT uncased")
     )
     share, multiple = {"default": (0.5, 5), "fast": (0.7, 20)}[model]
-    yield "`/tag` ÷ the empty route", _at_least(own["rate"] / empty["rate"], share)
+    yield "`/tag` ÷ the empty route, our worker", _at_least(own["rate"] / empty["rate"], share)
+    yield "`/tag` ÷ the empty route, gthread", _at_least(own["rate"] / threaded["rate"], share)
     yield "`/tag` ÷ spaCy sm", _at_least(own["rate"] / small["rate"], 2)
     yield "`/tag` ÷ BERT uncased", figure(own["rate"] / slow["rate"])
     yield "Batch ÷ spaCy sm", _at_least(own["batch"] / small["batch"], multiple)
@@ -98,7 +99,7 @@ def _under(value: float, goal: float) -> str:
 @pool_option
 @click.option("--data", type=FOLDER, help="What `qner data fetch` wrote, for F1 and the picture.")
 @click.option("--only", type=click.Choice(SYSTEMS), multiple=True, help="Measure these rows.")
-@click.option("--ours", is_flag=True, help="Measure our rows, and the two that our goals rest on.")
+@click.option("--ours", is_flag=True, help="Measure our rows, and those that our goals rest on.")
 @click.option("--part", type=click.Choice([*PARTS]), multiple=True, help="Measure these columns.")
 @click.option("--quick", is_flag=True, help="Try it out: time each for a second, and save nothing.")
 @models_option
@@ -116,7 +117,7 @@ def main(
     """Print the tables of docs/speed.md. What is not measured comes from the last run."""
     if write and (quick or part or only or not data):
         raise click.UsageError("--write needs --data, and no --quick, --only or --part.")
-    chosen = only or ((*OURS, EMPTY, _SMALL) if ours else SYSTEMS)
+    chosen = only or ((*OURS, EMPTY, EMPTY_THREADED, _SMALL) if ours else SYSTEMS)
     fresh: dict[str, Figures] = {system: {} for system in chosen}
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(read_pool(pool), Path(folder), models, seconds=1 if quick else 6)

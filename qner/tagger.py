@@ -14,7 +14,7 @@ from qner.tokens import Sentence, text_to_sentence, word_offsets
 from qner.words import batches
 
 # Enough to share out numpy's fixed costs, and few enough to stay in the processor's cache.
-_CELLS = 2048
+_CELLS = 1024
 # Only this many texts are held as words at once, which bounds memory and the collector's pauses.
 _TEXTS = 1000
 _MARGIN = 1e-9

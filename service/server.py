@@ -13,7 +13,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from qner.errors import QnerError
-from qner.service import logs
+from qner.service import logs, memory
 from qner.service.app import Service
 from qner.service.settings import Settings
 from qner.service.worker import Worker
@@ -28,6 +28,7 @@ def run(app_factory: Callable[[], WSGIApplication], settings: Settings) -> None:
     # Models are loaded after the freeze, so that they can be freed once they are replaced.
     gc.freeze()
     app = app_factory()
+    memory.release()
     Master(Server(app, _listen(settings), settings)).run()
 
 

@@ -1,6 +1,7 @@
 """What the neural techniques share: their inputs, and the only use of onnxruntime."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from qner.features import Described
 from qner.table import Table
-from qner.tags import legal_transitions
+from qner.tags import TAGS, legal_transitions
 from qner.techniques import Weights
+from qner.tokens import Sentence
 from qner.words import WordCache
 
 # Word vectors are stored as int8, with a standard deviation of 32.
@@ -36,9 +38,19 @@ class Network:
         self._unit = np.float32(weights.params["unit"])
         self._words = WordCache(weights.lexicon, self._embed, self._CACHED_WORDS)
 
-    def _run(self, hashes: np.ndarray, words: np.ndarray, **inputs: np.ndarray) -> np.ndarray:
-        feed = {"words": words, "matches": self._lexicon.matches(hashes), **inputs}
-        return self._session.run(None, feed)[0]
+    def scores(self, sentences: Sequence[Sentence]) -> np.ndarray:
+        hashes, words = self._words.look_up(sentences)
+        matches, run = self._lexicon.matches(hashes), self._session.run
+        scores = np.zeros((*hashes.shape, len(TAGS)), np.float32)
+        # One at a time: int8 scales follow the input, so batch mates would sway each other.
+        for row, sentence in enumerate(sentences):
+            own = np.s_[row : row + 1, : len(sentence.words) + 2]
+            inputs = {"words": words[own], "matches": matches[own], **self._extra_inputs(sentence)}
+            [scores[own]] = run(None, inputs)
+        return scores
+
+    def _extra_inputs(self, sentence: Sentence) -> dict[str, np.ndarray]:
+        return {}
 
     def _embed(self, words: Described) -> np.ndarray:
         embeddings = self._arrays["embeddings"].take(self._table.find(words.features), axis=0)
@@ -52,7 +64,12 @@ class Network:
         options = runtime.SessionOptions()
         # Workers are the unit of parallelism, and a session with no threads survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # An arena and its plans would keep the memory of the largest input ever seen.
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        network = self._arrays["network.onnx"].tobytes()
-        return runtime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        options.enable_mem_pattern = False  # It would keep a plan for every shape ever seen.
+        session = runtime.InferenceSession(
+            self._arrays["network.onnx"].tobytes(),
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is the slower.
+        )
+        session._model_bytes = None  # It keeps this copy only in case the provider is changed.
+        return session

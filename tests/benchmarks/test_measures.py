@@ -120,7 +120,7 @@ def test_scores_by_type_and_calibration():
 def test_a_missed_goal_is_marked_and_an_unmeasured_one_is_blank():
     results = {"fast": {"rate": 60.0, "two_megabytes": 99.0}, EMPTY: {"rate": 100.0}}
     found = dict(goals(results, "fast"))
-    assert found["`/tag` ÷ the empty route"] == "0.600 (goal 0.7, missed)"
+    assert found["`/tag` ÷ the empty route, our worker"] == "0.600 (goal 0.7, missed)"
     assert found["Two workers: PSS, MB"] == "99.0 (goal under 350)"
     assert found["Batch ÷ spaCy sm"] == "– (goal 20)"
     assert [figure(value) for value in (99.97, 12_345, 0.01234)] == ["100", "12,300", "0.0123"]

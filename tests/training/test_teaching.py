@@ -25,7 +25,7 @@ def test_a_student_learns_and_serves_the_same_without_torch(examples):
     learner.fit([lessons] * 25, rate=0.005, cells=100, seed=0)
 
     tagger = Tagger(export(learner))
-    taught = pad([lesson.targets for lesson in learner.label(sentences)])
+    taught = pad([lesson.targets for one in sentences for lesson in learner.label([one])])
     served = np.exp(tagger.technique.scores(sentences)) * taught.any(axis=2, keepdims=True)
     assert served == pytest.approx(taught, abs=0.05)
     found = tagger.tag_batch(example.text for example in examples[200:240])

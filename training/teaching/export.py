@@ -17,7 +17,6 @@ _PIECE_INPUTS = ("pieces", "owners")
 
 
 def export(learner: Learner) -> Weights:
-    """A student stays in float32, since int8 would let batch mates sway each other."""
     network, embedder = learner.network.eval(), learner.embedder.eval()
     is_transformer = isinstance(network, Transformer)
     embeddings = embedder.weight.detach().numpy()
@@ -30,8 +29,8 @@ def export(learner: Learner) -> Weights:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "network.onnx")
         _trace(learner, path)
+        _quantise(path)
         if is_transformer:
-            _quantise(path)
             arrays["pieces.txt"] = np.frombuffer("\n".join(network.vocabulary).encode(), np.uint8)
         arrays["network.onnx"] = np.fromfile(path, np.uint8)
     kind = "transformer" if is_transformer else "bilstm"
@@ -40,11 +39,8 @@ def export(learner: Learner) -> Weights:
 
 def _trace(learner: Learner, path: Path) -> None:
     inputs = learner.inputs([text_to_sentence("Who founded Zorbex in Lisbon?")])
-    axes = {
-        name: dict(enumerate(["rows", "pieces" if name in _PIECE_INPUTS else "columns"][: x.dim()]))
-        for name, x in inputs.items()
-    }
-    # The tracing exporter is deprecated, but the newer one cannot give an LSTM its lengths.
+    axes = {name: {1: "pieces" if name in _PIECE_INPUTS else "columns"} for name in inputs}
+    # The tracing exporter is deprecated, but it keeps an LSTM as one operator of any length.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             learner.network,

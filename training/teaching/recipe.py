@@ -33,7 +33,7 @@ from qner.training.techniques.refinement import Refiner
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L12-v2"
 # Chosen on the held-back questions.
-CASCADE = {"sure": 0.9, "share": 0.6}
+CASCADE = {"sure": 0.85, "share": 0.6}
 _DROPOUT = 0.2
 _RARE_RULES = "acronyms"
 # The transformer reads the spelling of a word for itself.

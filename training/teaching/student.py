@@ -24,14 +24,10 @@ class Student(nn.Module):
         return len(sentence.words)
 
     def extra_inputs(self, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
-        return {"lengths": torch.tensor([len(words) + 2 for words, _ in sentences]).int()}
+        return {}
 
-    def forward(self, words: Tensor, matches: Tensor, lengths: Tensor) -> Tensor:
-        evidence = self.evidence(torch.cat([words, matches.float()], dim=-1)).transpose(0, 1)
-        if self.training:
-            # Packing is several times slower, and a training batch has next to no padding.
-            states, _ = self.lstm(evidence)
-        else:
-            packed = nn.utils.rnn.pack_padded_sequence(evidence, lengths, enforce_sorted=False)
-            states, _ = nn.utils.rnn.pad_packed_sequence(self.lstm(packed)[0])
+    def forward(self, words: Tensor, matches: Tensor) -> Tensor:
+        """Padding is not masked: a training batch has next to none, and a served one has none."""
+        evidence = self.evidence(torch.cat([words, matches.float()], dim=-1))
+        states, _ = self.lstm(evidence.transpose(0, 1))
         return self.head(states.transpose(0, 1)).float().log_softmax(dim=-1)
