@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from qner.cli import main
+from qner.formats import parse_examples
 from qner.store import Store
 from qner.tagger import Tagger
 from qner.training.cards import save
@@ -12,10 +13,19 @@ from qner.training.techniques import Settings, trainer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Tests may count on the tiny model to know these, whatever else it is trained on.
+_KNOWN = b"""\
+When did <PER>Marie Curie</PER> move to <LOC>Paris</LOC>?
+Did <PER>Marie Curie</PER> like <LOC>Paris</LOC>?
+Where is <LOC>Paris</LOC>?
+Is it cold in <LOC>Paris</LOC>?
+Who was <PER>Marie Curie</PER>?
+"""
+
 
 @pytest.fixture(scope="session")
 def examples():
-    return written_questions()[::30]
+    return written_questions()[::30] + parse_examples(_KNOWN, source="known").examples
 
 
 @pytest.fixture(scope="session")
