@@ -4,6 +4,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from statistics import median
 
 import click
 import orjson
@@ -39,6 +40,8 @@ _COLUMNS = {
     "megabytes": "PSS, MB",
     "start": "Start, s",
 }
+# A shared machine changes pace by the minute, so the systems take turns, and the median counts.
+_HTTP_ROUNDS = 3
 _SAVED = CACHE / "speed.json"
 
 Results = Mapping[str, Figures]
@@ -123,9 +126,13 @@ def main(
         rig = Rig(read_pool(pool), Path(folder), models, seconds=1 if quick else 6)
         for name in part or PARTS:
             measure, systems = PARTS[name]
-            for system in filter(chosen.__contains__, systems):
+            runs: dict[str, list[Figures]] = defaultdict(list)
+            rounds = _HTTP_ROUNDS if name == "http" and not quick else 1
+            for system in [system for system in systems if system in chosen] * rounds:
                 click.echo(f"{name}: {system}", err=True)
-                fresh[system] |= measure(rig, system)
+                runs[system].append(measure(rig, system))
+            for system, found in runs.items():
+                fresh[system] |= {key: median(run[key] for run in found) for key in found[0]}
     # Only now, or this process would take a share of the models' pages out of the servers' PSS.
     for system in filter(chosen.__contains__, TAGGERS):
         fresh[system] |= {"f1": dev_f1(system, data, models)} if data else {}

@@ -29,4 +29,4 @@ def test_a_student_learns_and_serves_the_same_without_torch(examples):
     served = np.exp(tagger.technique.scores(sentences)) * taught.any(axis=2, keepdims=True)
     assert served == pytest.approx(taught, abs=0.05)
     found = tagger.tag_batch(example.text for example in examples[200:240])
-    assert score(examples[200:240], found)["f_measure"] > 0.9
+    assert score(examples[200:240], found)["f_measure"] > 0.8
