@@ -8,6 +8,8 @@ from xxhash import xxh3_64_intdigest
 from qner.table import Table
 
 LONGEST_NAME = 8
+# It stands in place of a word before and after each sentence.
+EDGE_HASH = 0x2545F4914F6CDD1D
 # A name has a set of facets, such as "famous person" and "minor place", one bit each.
 FACETS = 32
 # A word can be a whole name or its first, inner or last word, in a longest match or inside one.
@@ -34,6 +36,7 @@ TRAIT_SHIFTS = {name: sum(list(TRAITS.values())[:i]) for i, name in enumerate(TR
 # A phrase's hash is the sum of its words' hashes, each multiplied by a number for its place.
 PLACE_FACTORS = np.array([pow(0x9E3779B97F4A7C15, i, 2**64) for i in range(LONGEST_NAME)], "u8")
 _PLACES = np.arange(LONGEST_NAME)
+_EDGES = np.full(LONGEST_NAME, EDGE_HASH, "u8")
 _COVERED = _PLACES[:, None] >= _PLACES
 _ROLE = np.array([[0] * LONGEST_NAME] + [[1, *[2] * (n - 1), *[3] * (LONGEST_NAME - n)]
                                          for n in range(1, LONGEST_NAME)])  # fmt: skip
@@ -97,10 +100,12 @@ class Lexicon:
 
     def find_names(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each name's first word, number of further words, and facets; the longest comes first."""
-        padded = np.concatenate([hashes, PLACE_FACTORS])
+        padded = np.concatenate([hashes, _EDGES])
         windows = np.ndarray((len(hashes), LONGEST_NAME), "u8", padded, strides=(8, 8))
         phrases = (windows * PLACE_FACTORS).cumsum(axis=1)[:, ::-1].ravel()
-        places = self.names.might_hold(phrases).nonzero()[0]
+        # One phrase in twenty million has a name's key by chance, and it must not cross an edge.
+        within = np.logical_and.accumulate(windows != EDGE_HASH, axis=1)[:, ::-1].ravel()
+        places = (self.names.might_hold(phrases) & within).nonzero()[0]
         rows = self.names.find(phrases.take(places))
         found = rows.nonzero()[0]
         starts, shorter = np.divmod(places.take(found), LONGEST_NAME)

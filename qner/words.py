@@ -7,10 +7,9 @@ from itertools import repeat
 import numpy as np
 
 from qner.features import Described, describe
-from qner.lexicon import Lexicon
+from qner.lexicon import EDGE_HASH, Lexicon
 from qner.tokens import Casing, Sentence
 
-EDGE_HASH = 0x2545F4914F6CDD1D
 CAPACITY = 60_000
 # Longer words are rare, and would let a caller fill the memory with keys.
 _LONGEST_KEPT = 40

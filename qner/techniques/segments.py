@@ -10,9 +10,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest as digest
 
 from qner.features import FEATURES
-from qner.lexicon import LONGEST_NAME, PLACE_FACTORS, Lexicon
+from qner.lexicon import EDGE_HASH, LONGEST_NAME, PLACE_FACTORS, Lexicon
 from qner.tokens import Sentence
-from qner.words import EDGE_HASH, WordCache
+from qner.words import WordCache
 
 REACH = 3
 # What a word can be to a segment. Each role but the last is at a distance from one of its ends.

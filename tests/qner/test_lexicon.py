@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qner.features import describe
-from qner.lexicon import FACETS, ROLES, Lexicon, hash_word
+from qner.lexicon import EDGE_HASH, FACETS, PLACE_FACTORS, ROLES, Lexicon, hash_word
 from qner.table import Table
 from qner.tokens import Casing, text_to_sentence
 from qner.training.facets import facet_bit
@@ -51,3 +51,13 @@ def test_no_two_features_share_a_hash():
     short = ["".join(letters) for n in (1, 2, 3) for letters in product(ascii_lowercase, repeat=n)]
     features = describe(list(product(short, Casing)), Lexicon.empty()).features
     assert len(np.unique(features)) == sum(len(np.unique(column)) for column in features.T)
+
+
+def test_a_chance_match_never_crosses_an_edge_or_the_end():
+    hashes = np.array([EDGE_HASH, 1 << 30, 2 << 30, EDGE_HASH, EDGE_HASH, 3 << 30], "u8")
+    windows = np.lib.stride_tricks.sliding_window_view(np.append(hashes, [hashes[0]] * 7), 8)
+    every_phrase = np.unique((windows * PLACE_FACTORS).cumsum(axis=1))
+    names = Table.build(every_phrase, np.ones(len(every_phrase), int)).entries
+    lexicon = Lexicon({**Lexicon.empty().arrays, "names": names, "facets": np.array([0, 1], "u4")})
+    starts, extras, _ = lexicon.find_names(hashes)
+    assert (starts.tolist(), extras.tolist()) == ([1, 1, 2, 5], [1, 0, 0, 0])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from qner.features import Described
-from qner.lexicon import MATCH_WIDTH, Lexicon
+from qner.lexicon import EDGE_HASH, MATCH_WIDTH, Lexicon
 from qner.table import Table
 from qner.tags import EDGE, TAGS
 from qner.techniques import Weights
 from qner.techniques.crf import pair_hashes
 from qner.tokens import Sentence
 from qner.training.vocabulary import commonest, count_features
-from qner.words import EDGE_HASH, WordCache, batches
+from qner.words import WordCache, batches
 
 
 class Evidence(NamedTuple):

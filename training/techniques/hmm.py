@@ -6,6 +6,7 @@ import numpy as np
 
 from qner.entities import Example
 from qner.features import FEATURES, describe
+from qner.lexicon import EDGE_HASH
 from qner.table import Table
 from qner.tags import EDGE, TAGS, legal_transitions
 from qner.techniques import Weights
@@ -13,7 +14,6 @@ from qner.techniques.hmm import SHAPE
 from qner.tokens import Casing
 from qner.training.techniques import Settings
 from qner.training.techniques.preparation import prepare
-from qner.words import EDGE_HASH
 
 # How many sightings of a word the guess from its clues is worth.
 SMOOTHING = 0.5
